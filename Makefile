@@ -73,8 +73,13 @@ generate: ## Write docs/commands.md, and record new flags and exported names as 
 	go test ./cmd/mirror ./internal/surface -run 'IsKept|AreKept|Reference' -update
 
 fuzz: ## Run each fuzz target for FUZZTIME, 5m by default; PKG narrows them
-	@go test -list '^Fuzz' $(PKG) | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | \
-		while read -r package name; do echo $$name; go test $$package -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; done
+	@folders=$$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}' $(PKG)) || exit; \
+	echo "$$folders" | while read -r folder; do \
+		for name in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' "$$folder"/*_test.go); do \
+			echo $$name; \
+			go test "$$folder" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+		done; \
+	done
 
 bench: build ## Time mirror beside wget2, wget and httrack; ARGS='-runs 5 python' narrows it
 	go run ./tools/bench $(ARGS)
