@@ -72,12 +72,13 @@ install: ## Install mirror into Go's bin folder
 generate: ## Write docs/commands.md, and record new flags and exported names as promised
 	go test ./cmd/mirror ./internal/surface -run 'IsKept|AreKept|Reference' -update
 
+# By default, Go spends up to a minute on shrinking each new input, which leaves a slow target no time.
 fuzz: ## Run each fuzz target for FUZZTIME, 5m by default; PKG narrows them
 	@folders=$$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}' $(PKG)) || exit; \
 	echo "$$folders" | while read -r folder; do \
 		for name in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' "$$folder"/*_test.go); do \
 			echo $$name; \
-			go test "$$folder" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+			go test "$$folder" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x || exit; \
 		done; \
 	done
 
