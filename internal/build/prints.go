@@ -45,6 +45,7 @@ func (p *prints) load(view *catalog.View) error {
 			}
 		}
 	}
+	p.needsRuntime = p.needsRuntime && view.Run.Scripts == catalog.RunScripts
 	for _, id := range redirects {
 		t, err := locateID(view, id)
 		if err != nil {

@@ -51,14 +51,26 @@ type tableEntry struct {
 // runtimeWriter writes what pages with scripts need: the runtime, the table of
 // URLs in shards, and sidecars.
 type runtimeWriter struct {
-	view    *catalog.View
-	tree    *store.Tree
-	written map[string]bool
+	view  *catalog.View
+	write func(name string, content []byte) error
+}
+
+// RuntimeFiles calls visit with each file that a build adds for the scripts of a run.
+func RuntimeFiles(view *catalog.View, visit func(name string, content []byte) error) error {
+	var p prints
+	if err := p.load(view); err != nil || !p.needsRuntime {
+		return err
+	}
+	source, err := runtimeSource()
+	if err != nil {
+		return err
+	}
+	return (&runtimeWriter{view, visit}).writeAll(source, p.routes)
 }
 
 // writeRuntime also removes the files of an earlier build that are no longer needed.
 func (b *builder) writeRuntime(tree *store.Tree) error {
-	needed := b.prints.needsRuntime && b.view.Run.Scripts == catalog.RunScripts
+	needed := b.prints.needsRuntime
 	source, err := runtimeSource()
 	if err != nil {
 		return err
@@ -68,7 +80,12 @@ func (b *builder) writeRuntime(tree *store.Tree) error {
 	if sized, _ := b.stamps.get(0); needed && !b.Thorough && sized == all.with(uint64(tree.Size(runtimeName))) {
 		return nil
 	}
-	w := runtimeWriter{b.view, tree, map[string]bool{}}
+	written := map[string]bool{}
+	w := runtimeWriter{b.view, func(name string, content []byte) error {
+		written[name] = true
+		_, err := tree.Write(name, content, time.Time{})
+		return err
+	}}
 	if needed {
 		if err := w.writeAll(source, b.prints.routes); err != nil {
 			return err
@@ -77,7 +94,7 @@ func (b *builder) writeRuntime(tree *store.Tree) error {
 		return err
 	}
 	b.stamps.set(0, all, tree.Size(runtimeName))
-	return errors.Join(w.removeOthers(urlsFolder), w.removeOthers(dataFolder))
+	return errors.Join(b.removeOthers(tree, urlsFolder, written), b.removeOthers(tree, dataFolder, written))
 }
 
 func (w *runtimeWriter) writeAll(source string, routes int) error {
@@ -154,10 +171,7 @@ func writeData[T table | sidecar](w *runtimeWriter, name string, content T) erro
 	if err := encoder.Encode(content); err != nil {
 		return err
 	}
-	name = naming.ToolFolder + "/" + name + ".js"
-	w.written[name] = true
-	_, err := w.tree.Write(name, []byte(script.String()+");\n"), time.Time{})
-	return err
+	return w.write(naming.ToolFolder+"/"+name+".js", []byte(script.String()+");\n"))
 }
 
 func runtimeSource() (string, error) {
@@ -175,16 +189,16 @@ func runtimeSource() (string, error) {
 func (w *runtimeWriter) writeScript(source string, config runtimeConfig) error {
 	const frame = "\ufeff// Lets the scripts of this copy run from a disk. Written by mirror.\n(config => {\n'use strict';\nif (self.__mirror) return;\n%s})(%s);\n"
 	settings, err := json.Marshal(config)
-	if err == nil {
-		_, err = w.tree.Write(runtimeName, fmt.Appendf(nil, frame, source, settings), time.Time{})
+	if err != nil {
+		return err
 	}
-	return err
+	return w.write(runtimeName, fmt.Appendf(nil, frame, source, settings))
 }
 
-func (w *runtimeWriter) removeOthers(folder string) error {
+func (b *builder) removeOthers(tree *store.Tree, folder string, written map[string]bool) error {
 	var stale []string
-	err := fs.WalkDir(os.DirFS(w.view.Dir), naming.ToolFolder+"/"+folder, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !w.written[name] {
+	err := fs.WalkDir(os.DirFS(b.view.Dir), naming.ToolFolder+"/"+folder, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !written[name] {
 			stale = append(stale, name)
 		}
 		return err
@@ -193,7 +207,7 @@ func (w *runtimeWriter) removeOthers(folder string) error {
 		return nil
 	}
 	for _, name := range stale {
-		err = errors.Join(err, w.tree.Remove(name))
+		err = errors.Join(err, tree.Remove(name))
 	}
 	return err
 }

@@ -81,7 +81,13 @@ func Copy(ctx context.Context, view *catalog.View, onFault func(Fault), onProgre
 	if !c.has(naming.Entry) && c.totals.Files > 0 {
 		c.report(Fault{Subject: naming.Entry, Problem: "the start page is missing"})
 	}
-	return c.totals, nil
+	err = build.RuntimeFiles(view, func(name string, want []byte) error {
+		return errors.Join(ctx.Err(), c.check(name, func(file io.Reader) (bool, error) {
+			have, err := io.ReadAll(io.LimitReader(file, int64(len(want))+1))
+			return bytes.Equal(have, want), err
+		}))
+	})
+	return c.totals, err
 }
 
 func (c *checker) report(fault Fault) {
@@ -108,18 +114,22 @@ func (c *checker) originals(ctx context.Context) error {
 
 func (c *checker) file(entry *catalog.Entry) error {
 	c.totals.Files++
-	if !c.has(entry.Name) {
-		c.report(Fault{Subject: entry.Name, Problem: "the file is missing"})
+	return c.check(entry.Name, func(file io.Reader) (bool, error) { return c.compare(file, entry) })
+}
+
+func (c *checker) check(name string, isRight func(file io.Reader) (bool, error)) error {
+	if !c.has(name) {
+		c.report(Fault{Subject: name, Problem: "the file is missing"})
 		return nil
 	}
-	file, err := c.root.Open(entry.Name)
+	file, err := c.root.Open(name)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	same, err := c.compare(file, entry)
-	if err == nil && !same {
-		c.report(Fault{Subject: entry.Name, Problem: "the file differs from what its original gives"})
+	right, err := isRight(file)
+	if err == nil && !right {
+		c.report(Fault{Subject: name, Problem: "the file differs from what its original gives"})
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package verify_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -73,5 +74,34 @@ func TestEachFaultIsNamedAndMended(t *testing.T) {
 			testsite.Equal(t, "files", totals.Files, 5)
 			testsite.ReadTree(t, ".").MustEqual(t, whole)
 		})
+	}
+}
+
+func TestTheFilesThatScriptsNeedAreCheckedToo(t *testing.T) {
+	files := map[string]string{"/": `<script>fetch("/tides.json")</script>`, "/tides.json": "[1]"}
+	for i := range 400 { // the table of URLs takes two shards
+		name := fmt.Sprint("/", i, ".txt")
+		files["/"] += "<a href=" + name + "></a>"
+		files[name] = "text"
+	}
+	dir := t.TempDir()
+	_, err := mirror.Get(t.Context(), mirror.Options{URLs: []string{testsite.Start(t, testsite.Files(files)).URL}, Dir: dir})
+	testsite.Must(t, err)
+	t.Chdir(dir)
+	sidecars, _ := filepath.Glob("_mirror/data/*")
+	testsite.Equal(t, "sidecars", len(sidecars), 1)
+	testsite.Must(t, errors.Join(os.Remove(sidecars[0]), os.Truncate("_mirror/urls/1.js", 10), os.Truncate("_mirror/runtime.js", 1<<20)))
+
+	found, totals := faults(t, dir)
+	testsite.Contains(t, found, filepath.ToSlash(sidecars[0])+": the file is missing")
+	testsite.Contains(t, found, "_mirror/urls/1.js: the file differs")
+	testsite.Contains(t, found, "_mirror/runtime.js: the file differs")
+	testsite.Equal(t, "faults", totals.Faults, 3)
+
+	for _, scripts := range []mirror.Scripts{mirror.RunScripts, mirror.StripScripts} {
+		_, err = mirror.Build(t.Context(), dir, mirror.BuildOptions{Scripts: scripts})
+		testsite.Must(t, err)
+		found, _ = faults(t, dir)
+		testsite.Equal(t, "faults", found, "")
 	}
 }
