@@ -119,7 +119,7 @@ func (c *Crawler) answerCalls(ctx context.Context) error {
 			c.tabs.waiting = append(c.tabs.waiting, call)
 			continue
 		}
-		if c.unsaved { // the body may not have reached the pack
+		if c.schedule.unsaved { // the body may not have reached the pack
 			if err := c.commit(); err != nil {
 				return err
 			}

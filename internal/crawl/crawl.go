@@ -14,20 +14,9 @@ import (
 	"github.com/mirror/mirror/pkg/fetch"
 )
 
-const (
-	// A commit bounds what a kill repeats. It writes each page of the indexes that
-	// has changed, so in a large catalog it waits until it takes a small share of the time.
-	commitEvery  = 250 * time.Millisecond
-	commitShare  = 40
-	maxCommitGap = 600 * time.Millisecond
-	// A quick server sends a large part of a small site in that time, so a commit also
-	// follows this many answers, or this part of all known URLs if that is more.
-	commitAnswers = 512
-	commitPart    = 64
-	// While the workers have jobs to spare, answers gather: recording several in
-	// a row finds SQLite's code and pages still in the processor's cache.
-	gatherFor = 2 * time.Millisecond
-)
+// While the workers have jobs to spare, answers gather: recording several in
+// a row finds SQLite's code and pages still in the processor's cache.
+const gatherFor = 2 * time.Millisecond
 
 // Crawler runs one sitting.
 type Crawler struct {
@@ -65,8 +54,7 @@ type Crawler struct {
 	outcome   Outcome
 	progress  Progress
 	saved     struct{ pages, bytes int64 }
-	unsaved   bool // answers have come since the last commit
-	committed int  // progress.Done at that time
+	schedule  schedule
 	loginWall loginWall
 }
 
@@ -122,11 +110,7 @@ func (c *Crawler) Run(ctx context.Context, w *catalog.Writer) (Outcome, error) {
 	}
 	c.stopWorkers()
 	if err == nil {
-		err = c.releaseDrafts(true)
-	}
-	if err == nil {
-		c.unsaved = true // only a commit takes the released drafts off the journal
-		err = c.commit()
+		err = c.commitLast()
 	}
 	if c.outcome.Drafts = c.drafts; c.drafts != nil {
 		if failed := c.drafts.Close(); err == nil {
@@ -149,7 +133,7 @@ func (c *Crawler) showing(work func() error) error {
 	defer shower.Wait()
 	defer close(done)
 	shower.Go(func() {
-		for tick := time.Tick(commitEvery); ; {
+		for tick := time.Tick(tickEvery); ; {
 			select {
 			case <-tick:
 				c.config.OnProgress(Progress{Known: len(c.config.Start), Bytes: c.client.BytesReceived()})
@@ -163,9 +147,8 @@ func (c *Crawler) showing(work func() error) error {
 
 func (c *Crawler) loop(ctx context.Context) error {
 	c.jobs, c.results = make(chan *job, maxOpen), make(chan *job, maxOpen)
-	ticker := time.NewTicker(commitEvery)
+	ticker := time.NewTicker(tickEvery)
 	defer ticker.Stop()
-	var due time.Time
 	for ctx.Err() == nil {
 		err := c.dispatch(ctx)
 		if err == nil {
@@ -187,17 +170,13 @@ func (c *Crawler) loop(ctx context.Context) error {
 		select {
 		case j := <-c.results:
 			c.frontier.release(j)
-			if err = c.record(j); err == nil && c.progress.Done-c.committed >= max(commitAnswers, c.progress.Known/commitPart) {
-				err = c.commit()
+			if err = c.record(j); err == nil {
+				err = c.commitByCount()
 			}
 		case work := <-c.tabs.work:
 			err = work()
 		case now := <-ticker.C:
-			if now.After(due) {
-				started := time.Now()
-				err = c.commit()
-				due = started.Add(min(commitShare*time.Since(started), maxCommitGap))
-			}
+			err = c.commitByTime(now)
 		case <-ctx.Done():
 		}
 		if err != nil {
@@ -231,29 +210,4 @@ func (c *Crawler) stopWorkers() {
 func (c *Crawler) stop(why Stop, detail string) {
 	c.outcome.Stop, c.outcome.Detail = why, detail
 	c.cancel()
-}
-
-// commit also tells of the progress, which readers can see by then.
-func (c *Crawler) commit() error {
-	if c.committed = c.progress.Done; c.unsaved {
-		c.unsaved = false
-		if err := c.save(); err != nil {
-			return err
-		}
-	}
-	if c.config.OnProgress != nil {
-		c.progress.Bytes = c.client.BytesReceived()
-		c.config.OnProgress(c.progress)
-	}
-	return nil
-}
-
-func (c *Crawler) save() error {
-	if err := c.releaseDrafts(false); err != nil {
-		return err
-	}
-	if err := c.w.Commit(); err != nil || c.drafts == nil {
-		return err
-	}
-	return c.drafts.Committed()
 }

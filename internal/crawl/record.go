@@ -53,7 +53,7 @@ func (c *Crawler) record(j *job) error {
 }
 
 func (c *Crawler) count(j *job, visit *catalog.Visit) {
-	c.unsaved = true
+	c.schedule.unsaved = true
 	if c.progress.Done++; visit.State == catalog.Failed {
 		c.progress.Failed++
 	}

@@ -151,7 +151,7 @@ func (c *Crawler) recordShown(page *shownPage) error {
 	}
 	visit.Traits = visit.Traits&^catalog.IsShell | catalog.WasRendered
 	c.mark(page.URL).set(leadsOn, len(visit.Links) > 0)
-	c.unsaved = true
+	c.schedule.unsaved = true
 	c.progress.Done++
 	if err := c.w.Settle(c.view.Run.ID, &visit); err != nil {
 		return err
