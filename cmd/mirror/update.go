@@ -1,8 +1,11 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/mirror/mirror/pkg/fetch"
 	"github.com/mirror/mirror/pkg/mirror"
 )
 
@@ -22,9 +25,30 @@ func newUpdate() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if detours := keptDetours(cmd, options.Access); len(detours) > 0 && !c.quiet {
+				cmd.PrintErrf("The copy remembers %s.\n", strings.Join(detours, " "))
+			}
 			return c.run(cmd, options)
 		},
 	}
 	c.addFlags(cmd)
 	return cmd
+}
+
+// keptDetours spells out the remembered flags that decide who gets the requests, and a login with them.
+func keptDetours(cmd *cobra.Command, remembered fetch.Access) (words []string) {
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" && !cmd.Flags().Changed(flag) {
+				words = append(words, "--"+flag, shellWord(value))
+			}
+		}
+	}
+	add("proxy", remembered.Proxy)
+	add("resolve", remembered.Resolve...)
+	add("ca-cert", remembered.CACert)
+	if remembered.Insecure && !cmd.Flags().Changed("insecure") {
+		words = append(words, "--insecure")
+	}
+	return words
 }

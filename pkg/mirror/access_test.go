@@ -12,6 +12,7 @@ import (
 
 	"github.com/mirror/mirror/internal/catalog"
 	"github.com/mirror/mirror/internal/testsite"
+	"github.com/mirror/mirror/pkg/fetch"
 	"github.com/mirror/mirror/pkg/mirror"
 )
 
@@ -121,4 +122,24 @@ func TestALoginPageOfAnyNameIsNoticed(t *testing.T) {
 	tree := testsite.ReadTree(t, o.Dir)
 	delete(tree, "pforte.html")
 	tree.MustEqual(t, want)
+}
+
+func TestAProxysLoginAndTheSitesDoNotStandForEachOther(t *testing.T) {
+	t.Parallel()
+	proxy := testsite.Start(t, testsite.Routes{"*": testsite.HTML("through the proxy")})
+	withLogin := strings.Replace(proxy.URL, "//", "//me:secret@", 1)
+	o := options(t, proxy)
+	o.Access = fetch.Access{User: "me", Proxy: withLogin}
+	get(t, o)
+
+	for want, access := range map[string]fetch.Access{
+		"was made with --user.":  {Proxy: withLogin},
+		"was made with --proxy.": {User: "me"},
+	} {
+		o.Access = access
+		_, err := mirror.Get(t.Context(), o)
+		testsite.Contains(t, fmt.Sprint(err), want)
+	}
+	o.Access = fetch.Access{Header: http.Header{"X-Key": {"key"}}, Proxy: proxy.URL}
+	get(t, o)
 }

@@ -145,9 +145,9 @@ func (o *order) crawler(w *catalog.Writer) (*crawl.Crawler, error) {
 		return nil, err
 	}
 	if o.first = before == nil; !o.first {
-		if len(before.Credentials) > 0 && len(now.Credentials) == 0 && !o.Force {
+		if missing := before.credentialsMissingIn(now); len(missing) > 0 && !o.Force {
 			return nil, invalid(fmt.Errorf("%s was made with %s. Credentials are never stored, so give them again, or add --force to go on without.",
-				o.dir, strings.Join(before.Credentials, " and ")))
+				o.dir, strings.Join(missing, " and ")))
 		}
 		config.SameRules = before.normal() == now.normal()
 	}

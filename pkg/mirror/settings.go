@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,7 +65,7 @@ func (o *order) settings() *settings {
 		s.CACert, _ = filepath.Abs(a.CACert) // empty if there is no working folder
 	}
 	if s.Credentials = o.loginFlags(); strings.Contains(a.Proxy, "@") {
-		s.Credentials = append(s.Credentials, "--proxy")
+		s.Credentials = append(s.Credentials, proxyFlag)
 	} else {
 		s.Proxy = a.Proxy
 	}
@@ -83,6 +84,21 @@ func (o *order) loginFlags() (flags []string) {
 		}
 	}
 	return flags
+}
+
+const proxyFlag = "--proxy"
+
+// credentialsMissingIn lets one way to log in to the site stand for another, but
+// not for the login to a proxy, nor that for them.
+func (s *settings) credentialsMissingIn(now *settings) []string {
+	hasProxy := now.Proxy != "" || slices.Contains(now.Credentials, proxyFlag)
+	hasLogin := slices.ContainsFunc(now.Credentials, func(flag string) bool { return flag != proxyFlag })
+	return slices.DeleteFunc(slices.Clone(s.Credentials), func(flag string) bool {
+		if flag == proxyFlag {
+			return hasProxy
+		}
+		return hasLogin
+	})
 }
 
 // lastSettings returns nil for a copy without a run.
