@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"regexp"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -113,12 +114,15 @@ func FuzzEditedScriptsStillParse(f *testing.F) {
 		_, err := js.Parse(parse.NewInputString(string(source)), js.Options{})
 		return err
 	}
+	// The parser lets a statement that starts with import( or import. end without a semicolon.
+	expression := regexp.MustCompile(`import((?:[\s\v\pZ\x{feff}]|/\*(?s:.*?)\*/|//.*)*[(.])`)
+	f.Add("import().n i")
 	f.Fuzz(func(t *testing.T, text string) {
 		source := []byte(text)
 		AnalyzeJSON(source)
 		Analyze(source, true).Apply(source, "")
 		edited := Analyze(source, false).Apply(source, "http://h/a.js")
-		if err := parses(edited); err != nil && parses(source) == nil && !strings.Contains(text, "__mirror") {
+		if err := parses(edited); err != nil && parses(source) == nil && parses(expression.ReplaceAll(source, []byte("name$1"))) == nil && !strings.Contains(text, "__mirror") {
 			t.Error(fmt.Sprintf("%s\nbecame %s\n", source, edited), err)
 		}
 	})
