@@ -21,7 +21,7 @@ type crawlFlag struct {
 func crawlFlags(o *mirror.Options) []crawlFlag {
 	s, c, l, m, a := &o.Scope, &o.Content, &o.Load, &o.Limits, &o.Access
 	return []crawlFlag{
-		{"Scope", "depth", "", "N", "", "follow at most N links from a start page, which is 0", setOptional(&s.Depth)},
+		{"Scope", "depth", "", "N", "", "follow at most N links from a start page, which is 0 (default: inf)", setOptional(&s.Depth)},
 		{"Scope", "include", "", "P", "", "keep to the pages that match: a glob such as '/docs/*', or re:REGEXP", setList(&s.Include)},
 		{"Scope", "exclude", "", "P", "", "leave out the pages and assets that match", setList(&s.Exclude)},
 		{"Scope", "scope", "", "folder|host|domain", "", "where pages may lie (default: folder, below the start URL)", setText(&s.Reach)},
@@ -42,7 +42,7 @@ func crawlFlags(o *mirror.Options) []crawlFlag {
 		{"Browser", "render-methods", "", "M,...", "", "let pages send more than GET and HEAD, such as POST", setList(&o.Browser.Methods)},
 		{"Browser", "chromium", "", "PATH", "", "the browser to start (default: the first one found)", setText(&o.Browser.Path)},
 
-		{"Load", "concurrency", "", "N", "", "at most N requests to a host (default: from 4 up to 16)", setCount(&l.Concurrency, 1)},
+		{"Load", "concurrency", "", "N", "", "at most N requests to a host (default: auto, from 4 up to 16)", setConcurrency(&l.Concurrency)},
 		{"Load", "rate", "", "N", "", "at most N requests a second to a host", setRate(&l.Rate)},
 		{"Load", "limit-rate", "", "BYTES", "", "at most this many bytes a second, such as 500k", setSize(&l.LimitRate)},
 		{"Load", "retries", "", "N", "", "try a failing URL N more times (default: 4)", setRetries(&l.Retries)},
@@ -69,7 +69,7 @@ func crawlFlags(o *mirror.Options) []crawlFlag {
 
 		{"Again", "retry-failed", "", "", "true", "fetch just the gaps of the last run", setSwitch(&o.RetryFailed)},
 		{"Again", "prune", "", "", "true", "remove the files of URLs that are no longer saved", setSwitch(&o.Prune)},
-		{"Again", "force", "", "", "true", "accept a run in which most pages have vanished", setSwitch(&o.Force)},
+		{"Again", "force", "", "", "true", "accept a run in which most pages have vanished, or one without the last run's credentials", setSwitch(&o.Force)},
 	}
 }
 

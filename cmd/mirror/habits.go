@@ -5,8 +5,27 @@ import (
 	"strings"
 )
 
-// habits answers the flags that people bring from wget.
-var habits = []struct{ flags, hint string }{
+type habit struct{ flags, hint string }
+
+// habits answers the flags that people bring from other programs.
+var habits = []struct {
+	program string
+	flags   []habit
+}{{"wget", wgetHabits}, {"curl", curlHabits}, {"HTTrack", httrackHabits}}
+
+var curlHabits = []habit{
+	{"-b --cookie", "use --cookies FILE, or -H 'Cookie: name=value'"},
+	{"--cacert", "use --ca-cert FILE"},
+	{"-L --location", "mirror always follows redirects, so leave it out"},
+}
+
+var httrackHabits = []habit{
+	{"--near", "assets come from any host unless --asset-hosts narrows that, so leave it out"},
+	{"--update", "the same command again finishes or refreshes the copy, so leave it out"},
+	{"--list", "use --urls FILE"},
+}
+
+var wgetHabits = []habit{
 	{"-r --recursive -m --mirror -p --page-requisites -k --convert-links -E --adjust-extension --html-extension --restrict-file-names -x --force-directories --show-progress", "mirror always does that, so leave it out"},
 	{"-np --no-parent", "mirror stays below the start URL unless --scope widens that, so leave it out"},
 	{"-nH --no-host-directories", "the start host's files lie at the top of the folder already, so leave it out"},
@@ -15,7 +34,8 @@ var habits = []struct{ flags, hint string }{
 	{"-c --continue -N --timestamping -nc --no-clobber", "the same command again finishes or refreshes the copy, so leave it out"},
 	{"-P --directory-prefix -O --output-document", "use -o DIR"},
 	{"-l --level", "use --depth N"},
-	{"-A --accept --accept-regex -I --include-directories", "use --include '/docs/*' or --include 're:…'"},
+	{"--accept-regex -I --include-directories", "use --include '/docs/*' or --include 're:…'"},
+	{"-A --accept", "mirror has no list of file types to keep. --exclude '*.zip' leaves one out, and --html-only all but pages"},
 	{"-R --reject --reject-regex -X --exclude-directories", "use --exclude '*.zip' or --exclude 're:…'"},
 	{"-D --domains --exclude-domains --span-hosts", "assets come from any host unless --asset-hosts narrows that; for pages, use --scope domain, or give more start URLs"},
 	{"-e --execute", "for robots=off, use --ignore-robots"},
@@ -40,9 +60,11 @@ var habits = []struct{ flags, hint string }{
 func habitHint(flag string) string {
 	// Short flags come in bunches, such as -mkEp, and with their values, such as -l5.
 	for _, name := range []string{flag, flag[:min(len(flag), 3)], flag[:min(len(flag), 2)]} {
-		for _, habit := range habits {
-			if slices.Contains(strings.Fields(habit.flags), name) {
-				return name + " is wget's flag: " + habit.hint
+		for _, known := range habits {
+			for _, habit := range known.flags {
+				if slices.Contains(strings.Fields(habit.flags), name) {
+					return name + " is " + known.program + "'s flag: " + habit.hint
+				}
 			}
 		}
 	}

@@ -13,8 +13,9 @@ import (
 
 // output is where a command's data goes, and in which format.
 type output struct {
-	file   string
-	format string
+	file    string
+	format  string
+	formats []string
 }
 
 // addFlags makes the first format the default. Without formats, the data is an HTML page.
@@ -23,19 +24,32 @@ func (o *output) addFlags(cmd *cobra.Command, formats ...string) {
 		o.format = formats[0]
 		addChoice(cmd, &o.format, "format", "the format (default: the one that FILE's ending names, or else "+formats[0]+")", formats...)
 	}
-	cmd.Flags().FuncP("output", "o", "write to `FILE`, and not to standard output", func(file string) error {
-		o.file = file
-		if ending := strings.TrimPrefix(strings.ToLower(filepath.Ext(file)), "."); slices.Contains(formats, ending) && !cmd.Flags().Changed("format") {
+	cmd.Flags().StringVarP(&o.file, "output", "o", "", "write to `FILE`, and not to standard output")
+	o.formats = formats
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return o.settle(cmd) }
+}
+
+// Endings of files that programs read, and that the default format would be wrong for.
+var tellingEndings = strings.Fields("csv json jsonl xml html conf _redirects caddyfile")
+
+// settle chooses the format once the flags are parsed.
+func (o *output) settle(cmd *cobra.Command) error {
+	if len(o.formats) > 0 && !cmd.Flags().Changed("format") {
+		name := strings.ToLower(filepath.Base(o.file))
+		ending := name[strings.LastIndexByte(name, '.')+1:]
+		if name == "vercel.json" && slices.Contains(o.formats, "vercel") {
+			ending = "vercel"
+		}
+		if slices.Contains(o.formats, ending) {
 			o.format = ending
+		} else if slices.Contains(tellingEndings, ending) {
+			return usage(cmd, "the name "+shellWord(o.file)+" does not tell the format. Add --format "+strings.Join(o.formats, "|"))
 		}
-		return nil
-	})
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		if o.format == "html" && o.columns(cmd) > 0 {
-			return usage(cmd, "this is a page for a browser: name its file, as in -o "+cmd.Name()+".html")
-		}
-		return nil
 	}
+	if o.format == "html" && o.columns(cmd) > 0 {
+		return usage(cmd, "this is a page for a browser: name its file, as in -o "+cmd.Name()+".html")
+	}
+	return nil
 }
 
 // columns returns the width of the terminal that the data goes to, or 0.

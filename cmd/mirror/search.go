@@ -37,6 +37,9 @@ A query has words, "phrases", OR, -word, title:word and prefix*.`,
 			if help, _ := cmd.Flags().GetBool("help"); help {
 				return cmd.Help()
 			}
+			if err == nil {
+				err = out.settle(cmd)
+			}
 			if err != nil {
 				return err
 			}

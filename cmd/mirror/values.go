@@ -53,6 +53,15 @@ func setCount(field *int, least int) func(string) error {
 	}
 }
 
+func setConcurrency(field *int) func(string) error {
+	return func(text string) error {
+		if *field = 0; text == "auto" {
+			return nil
+		}
+		return setCount(field, 1)(text)
+	}
+}
+
 func setOptional(field **int) func(string) error {
 	return func(text string) error {
 		if *field = nil; text == "inf" {

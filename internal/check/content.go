@@ -114,7 +114,11 @@ func (o *oldSite) compareText(before, after *pagetext.Page) (problem string) {
 		len(old) < fewPhrases && before.Title != "" && before.Title == after.Title:
 		return ""
 	}
-	return fmt.Sprintf("whose text has %d%% of the old page's: %.80q is now %.80q", 100*shared/len(old), before.Title, after.Title)
+	lost := fmt.Sprintf("whose text has %d%% of the old page's", 100*shared/len(old))
+	if before.Title != after.Title {
+		lost += fmt.Sprintf(": %.80q is now %.80q", before.Title, after.Title)
+	}
+	return lost
 }
 
 // phrases returns each run of a few words in a page's own text.

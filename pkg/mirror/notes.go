@@ -40,8 +40,8 @@ func changeNote(o *crawl.Outcome, built build.Result) string {
 		return fmt.Sprintf("Now redirected or gone: %d of %s, as after a migration. The tree and the current run are as they were. "+
 			"mirror list --run %d shows what the site answers now; --force accepts it.", c.Vanished, plain.Count(c.Checked, "page"), o.Run.ID)
 	case c != nil:
-		return fmt.Sprintf("Since the run before: %d new, %d changed, %d gone or moved; %s written.",
-			c.Added, c.Changed, c.Vanished, plain.Count(built.Written, "file"))
+		return fmt.Sprintf("This is run %d. Since the run before: %d new, %d changed, %d gone or moved; %s written.",
+			o.Run.ID, c.Added, c.Changed, c.Vanished, plain.Count(built.Written, "file"))
 	}
 	return ""
 }

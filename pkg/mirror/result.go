@@ -58,7 +58,7 @@ func summarize(c *catalog.Catalog, outcome *crawl.Outcome, built build.Result) (
 	}
 	view := &catalog.View{Catalog: c, Run: outcome.Run}
 	for _, tally := range outcome.Tallies {
-		if err := r.add(view, tally); err != nil {
+		if err := r.add(view, tally, outcome.Pruned > 0); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +78,7 @@ func rank(o Omission) int {
 	return slices.Index([]store.State{store.Gone, store.Broken, store.Skipped}, o.State)
 }
 
-func (r *Result) add(view *catalog.View, tally catalog.Tally) error {
+func (r *Result) add(view *catalog.View, tally catalog.Tally, pruned bool) error {
 	r.States[store.State(tally.State)] += tally.Count
 	r.Pages, r.Assets, r.Bytes = r.Pages+tally.Pages, r.Assets+tally.Assets, r.Bytes+tally.Bytes
 	if tally.State != catalog.Redirect && tally.Reason != catalog.ErrorStatus {
@@ -96,7 +96,9 @@ func (r *Result) add(view *catalog.View, tally catalog.Tally) error {
 		Gap: catalog.IsGap(tally.State, tally.Reason), Example: string(example.Address), Detail: example.Detail,
 	}
 	if tally.State == catalog.Gone {
-		o.Reason, o.Remedy = "no longer on the site; the last copy stays", "--prune removes it"
+		if o.Reason, o.Remedy = "no longer on the site", ""; !pruned {
+			o.Reason, o.Remedy = o.Reason+"; the last copy stays", "--prune removes it"
+		}
 	}
 	r.Gaps, r.Omissions = r.Gaps || o.Gap, append(r.Omissions, o)
 	return nil
