@@ -10,7 +10,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mirror/mirror/internal/catalog"
 	"github.com/mirror/mirror/internal/filetype"
 	"github.com/mirror/mirror/internal/naming"
 )
@@ -33,14 +32,10 @@ func (e *export) writeZIP(out io.Writer) error {
 	defer root.Close()
 	z := treeZipper{e, newZIPWriter(out), root}
 	defer z.zip.release()
-	// Several URLs may share a file whose owner is not in the run.
-	hasEntry, orphans := false, map[string]bool{}
+	hasEntry := false
 	for placed, err := range e.view.Placed() {
-		if err = cmp.Or(err, e.ctx.Err()); err == nil && placed.Writes && !orphans[placed.Name] {
-			if placed.Traits.Has(catalog.Shares) {
-				orphans[placed.Name] = true
-			}
-			hasEntry = hasEntry || naming.Fold(placed.Name) == naming.Entry
+		if err = cmp.Or(err, e.ctx.Err()); err == nil && placed.Writes {
+			hasEntry = hasEntry || placed.Name == naming.Entry
 			err = z.add(placed.Name)
 		}
 		if errors.Is(err, errNoFile) {

@@ -35,6 +35,8 @@ type Result struct {
 	Files, Written int
 	// Lost lists the URLs whose originals are damaged. Their files stay as they are.
 	Lost []weburl.URL
+	// Start is the start page's file, or "" if index.html forwards to it.
+	Start string
 }
 
 type builder struct {
@@ -87,20 +89,24 @@ func Tree(ctx context.Context, w *catalog.Writer, run catalog.Run, options Optio
 	if err := errors.Join(b.writeRuntime(tree), b.forward(tree)); err != nil {
 		return b.result, err
 	}
-	return b.result, errors.Join(w.Commit(), b.stamps.save(w.Catalog))
+	return b.result, b.stamps.save(w.Catalog)
 }
 
 // removeStale comes first, since a stale file may stand where a folder is due.
 func (b *builder) removeStale(w *catalog.Writer, tree *store.Tree) error {
+	wereAny := false
 	for name, err := range b.view.StaleNames() {
-		if err == nil {
+		if wereAny = true; err == nil {
 			err = tree.Remove(name)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return w.ForgetLeftovers()
+	if err := w.ForgetStale(b.view.Run.ID, wereAny); err != nil {
+		return err
+	}
+	return w.Commit()
 }
 
 func (b *builder) writeAll(ctx context.Context) error {
@@ -146,7 +152,7 @@ func (b *builder) work(ctx context.Context, tasks <-chan task) error {
 	}
 	defer tree.Close()
 	for t := range tasks {
-		if sized, _ := b.stamps.get(t.id); !b.Thorough && sized != 0 && sized == t.stamp.with(uint64(tree.Size(t.name))) {
+		if !b.Thorough && b.stampHolds(tree, t) {
 			b.count(false, "")
 		} else if err := errors.Join(ctx.Err(), b.write(tree, t)); err != nil {
 			return err
@@ -155,18 +161,24 @@ func (b *builder) work(ctx context.Context, tasks <-chan task) error {
 	return nil
 }
 
+func (b *builder) stampHolds(tree *store.Tree, t task) bool {
+	sized, _ := b.stamps.get(t.id)
+	return sized != 0 && sized == t.stamp.with(uint64(tree.Size(t.name)))
+}
+
 func (b *builder) write(tree *store.Tree, t task) error {
 	entry, err := b.view.Entry(t.id)
 	if err != nil {
 		return err
 	}
-	var changed bool
+	var changed, lacking bool
 	size, original := entry.Size, &entry.Original
 	if b.view.ObjectPath(original.Body) != "" && !Rewrites(entry) {
 		changed, err = linkObject(tree, b.view.Catalog, t.name, original)
 	} else {
 		var content []byte
-		if content, err = b.renderer.Render(entry); err == nil {
+		// A page that lacks a lost sprite is better than none, and worse than the one that is there.
+		if content, lacking, err = b.renderer.render(entry); err == nil && (!lacking || !b.stampHolds(tree, t)) {
 			size = int64(len(content))
 			changed, err = tree.Write(t.name, content, original.Header.Modified())
 		}
@@ -176,7 +188,9 @@ func (b *builder) write(tree *store.Tree, t task) error {
 		b.count(false, entry.Address)
 		return nil
 	case err == nil:
-		b.stamps.set(t.id, t.stamp, size)
+		if !lacking {
+			b.stamps.set(t.id, t.stamp, size)
+		}
 		b.count(changed, "")
 	}
 	return err
@@ -211,9 +225,13 @@ func (b *builder) count(changed bool, lost weburl.URL) {
 
 // Again builds a tree outside a crawl, and trusts none of its files.
 func Again(ctx context.Context, w *catalog.Writer, run catalog.Run, onProgress func(done, total int)) (Result, error) {
-	// A killed crawl leaves the URLs whose names were contested without one.
+	// A killed crawl leaves the URLs whose names were contested without one. Earlier runs take theirs from the last.
 	if run.Status == catalog.Unfinished {
-		if err := errors.Join(naming.New(w, run).Settle(false), w.Commit()); err != nil {
+		runs, err := w.Runs()
+		if err != nil {
+			return Result{}, err
+		}
+		if err := errors.Join(naming.New(w, runs[len(runs)-1]).Settle(false), w.Commit()); err != nil {
 			return Result{}, err
 		}
 	}

@@ -11,7 +11,11 @@ import (
 
 func (b *builder) forward(tree *store.Tree) error {
 	if b.prints.hasEntry {
-		return nil
+		start, err := b.view.Start()
+		if err == nil {
+			b.result.Start = start.Name
+		}
+		return err
 	}
 	page, err := Forwarder(b.view)
 	if page != nil {

@@ -30,28 +30,35 @@ func Rewrites(entry *catalog.Entry) bool {
 // Render returns the content of an entry's file. Call it where Rewrites says
 // so, or where the original is known to be small.
 func (r *Renderer) Render(entry *catalog.Entry) ([]byte, error) {
+	content, _, err := r.render(entry)
+	return content, err
+}
+
+// render also reports whether the content lacks a lost original that belongs into it.
+func (r *Renderer) render(entry *catalog.Entry) (content []byte, lacking bool, err error) {
 	body, err := r.view.Read(entry.Original.Body)
 	if err != nil || !Rewrites(entry) {
-		return body, err
+		return body, false, err
 	}
 	p := placement{doc: links.Find(&r.view.Run.Site, entry.Address, &entry.Original, body), name: entry.Name}
 	if p.scripts, p.roles = r.view.Run.Scripts, entry.Roles; p.doc.Code != nil {
-		return p.renderScript(), nil
+		return p.renderScript(), false, nil
 	}
 	p.targets, p.inlined = make([]*Target, len(p.doc.Links)), map[int32][]byte{}
 	for i, link := range p.doc.Links {
 		t, err := r.targets.locate(link.URL)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		if p.targets[i] = t; link.Roles.Has(catalog.AsInlineAsset) && t.Name != "" && t.body.Size <= maxInline {
-			// A lost original is reported for its own file.
-			if p.inlined[int32(i)], err = r.view.Read(t.body); err != nil && !catalog.Lost(err) {
-				return nil, err
+			if p.inlined[int32(i)], err = r.view.Read(t.body); catalog.Lost(err) {
+				lacking = true // it is reported for its own file
+			} else if err != nil {
+				return nil, false, err
 			}
 		}
 	}
-	return p.render(make([]byte, 0, len(body)+len(body)/8)), nil
+	return p.render(make([]byte, 0, len(body)+len(body)/8)), lacking, nil
 }
 
 // placement is a document at its place in the tree.

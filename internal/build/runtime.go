@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -56,6 +57,7 @@ type runtimeWriter struct {
 }
 
 // RuntimeFiles calls visit with each file that a build adds for the scripts of a run.
+// The content is nil for a file whose original is lost.
 func RuntimeFiles(view *catalog.View, visit func(name string, content []byte) error) error {
 	var p prints
 	if err := p.load(view); err != nil || !p.needsRuntime {
@@ -70,31 +72,36 @@ func RuntimeFiles(view *catalog.View, visit func(name string, content []byte) er
 
 // writeRuntime also removes the files of an earlier build that are no longer needed.
 func (b *builder) writeRuntime(tree *store.Tree) error {
-	needed := b.prints.needsRuntime
 	source, err := runtimeSource()
 	if err != nil {
 		return err
 	}
+	found, size, err := b.dataFiles(tree)
 	// The stamp of the URL 0, which no file has, stands for all these files.
 	all := firstStamp(&b.view.Run).with(uint64(b.prints.all)).with(uint64(catalog.Hash(source)))
-	if sized, _ := b.stamps.get(0); needed && !b.Thorough && sized == all.with(uint64(tree.Size(runtimeName))) {
-		return nil
+	if sized, _ := b.stamps.get(0); err != nil || !b.Thorough && sized == all.with(uint64(size)) {
+		return err
 	}
-	written := map[string]bool{}
-	w := runtimeWriter{b.view, func(name string, content []byte) error {
-		written[name] = true
-		_, err := tree.Write(name, content, time.Time{})
+	needed := map[string]bool{}
+	w := runtimeWriter{b.view, func(name string, content []byte) (err error) {
+		if needed[name] = true; content != nil {
+			_, err = tree.Write(name, content, time.Time{})
+		}
 		return err
 	}}
-	if needed {
-		if err := w.writeAll(source, b.prints.routes); err != nil {
-			return err
-		}
-	} else if err := tree.Remove(runtimeName); err != nil {
-		return err
+	if b.prints.needsRuntime {
+		err = w.writeAll(source, b.prints.routes)
 	}
-	b.stamps.set(0, all, tree.Size(runtimeName))
-	return errors.Join(b.removeOthers(tree, urlsFolder, written), b.removeOthers(tree, dataFolder, written))
+	for _, name := range append(found, runtimeName) {
+		if err == nil && !needed[name] {
+			err = tree.Remove(name)
+		}
+	}
+	if err == nil {
+		_, size, err = b.dataFiles(tree)
+		b.stamps.set(0, all, size)
+	}
+	return err
 }
 
 func (w *runtimeWriter) writeAll(source string, routes int) error {
@@ -161,6 +168,8 @@ func (w *runtimeWriter) addRoute(entries table, route catalog.Routed) (err error
 	return err
 }
 
+func dataFile(name string) string { return naming.ToolFolder + "/" + name + ".js" }
+
 // writeData writes a script that hands its content to the runtime. The byte-order
 // mark makes it UTF-8 in a page of any charset.
 func writeData[T table | sidecar](w *runtimeWriter, name string, content T) error {
@@ -171,7 +180,7 @@ func writeData[T table | sidecar](w *runtimeWriter, name string, content T) erro
 	if err := encoder.Encode(content); err != nil {
 		return err
 	}
-	return w.write(naming.ToolFolder+"/"+name+".js", []byte(script.String()+");\n"))
+	return w.write(dataFile(name), []byte(script.String()+");\n"))
 }
 
 func runtimeSource() (string, error) {
@@ -195,19 +204,18 @@ func (w *runtimeWriter) writeScript(source string, config runtimeConfig) error {
 	return w.write(runtimeName, fmt.Appendf(nil, frame, source, settings))
 }
 
-func (b *builder) removeOthers(tree *store.Tree, folder string, written map[string]bool) error {
-	var stale []string
-	err := fs.WalkDir(os.DirFS(b.view.Dir), naming.ToolFolder+"/"+folder, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !written[name] {
-			stale = append(stale, name)
+// dataFiles returns the shards and sidecars on the disk, and their size with the runtime's.
+func (b *builder) dataFiles(tree *store.Tree) (names []string, size int64, err error) {
+	size = tree.Size(runtimeName)
+	for _, folder := range []string{urlsFolder, dataFolder} {
+		entries, err := os.ReadDir(filepath.Join(b.view.Dir, naming.ToolFolder, folder))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, 0, err
 		}
-		return err
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		for _, entry := range entries {
+			name := naming.ToolFolder + "/" + folder + "/" + entry.Name()
+			names, size = append(names, name), size+tree.Size(name)
+		}
 	}
-	for _, name := range stale {
-		err = errors.Join(err, tree.Remove(name))
-	}
-	return err
+	return names, size, nil
 }

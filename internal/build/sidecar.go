@@ -49,9 +49,10 @@ func (w *runtimeWriter) writeSidecar(id catalog.URLID) error {
 	if err != nil {
 		return err
 	}
+	name := dataFolder + "/" + sidecarName(entry.Address)
 	body, err := w.view.Read(entry.Original.Body)
 	if catalog.Lost(err) {
-		return nil // it is reported for its own file
+		return w.write(dataFile(name), nil) // it is reported for its own file
 	}
 	if err != nil {
 		return err
@@ -73,7 +74,7 @@ func (w *runtimeWriter) writeSidecar(id catalog.URLID) error {
 	} else {
 		content.Base64 = body
 	}
-	return writeData(w, dataFolder+"/"+sidecarName(entry.Address), content)
+	return writeData(w, name, content)
 }
 
 func asUTF8(text []byte, label string) []byte {

@@ -73,11 +73,18 @@ func (v *View) Unnamed() iter.Seq2[Unnamed, error] {
 		}, num(v.Run.ID))
 }
 
-// EndStaleShares takes its file from each URL whose body no longer equals that of the file's owner.
-func (w *Writer) EndStaleShares(run int) error {
-	return w.db.exec(`UPDATE visits AS v SET file = 0 WHERE`+inRun+`AND traits & 8 AND EXISTS (
-		SELECT 1 FROM files f JOIN visits o ON o.key = (?1 << 32) + f.url AND o.file = f.id
-		WHERE f.id = v.file AND (SELECT body FROM captures WHERE id = o.capture) != (SELECT body FROM captures WHERE id = v.capture))`, num(run))
+// heirs selects, for each shared file, the visit that writes it if its owner has lost it: that of the smallest URL.
+const heirs = "SELECT v.file, v.key, v.capture, min(u.url) FROM visits v JOIN urls u ON u.id = " + visitURL +
+	" WHERE" + inRun + "AND v.traits & 8 GROUP BY v.file"
+
+// EndStaleShares takes its file from each URL whose body no longer equals the one
+// that the file is written from, and reports whether there was any.
+func (w *Writer) EndStaleShares(run int) (bool, error) {
+	err := w.db.exec(`WITH heirs AS MATERIALIZED (`+heirs+`) UPDATE visits AS v SET file = 0 WHERE`+inRun+`AND traits & 8 AND file != 0
+		AND (SELECT body FROM captures WHERE id = v.capture) != (SELECT body FROM captures WHERE id = coalesce(
+			(SELECT o.capture FROM files f JOIN visits o ON o.key = (?1 << 32) + f.url AND o.file = f.id WHERE f.id = v.file),
+			(SELECT capture FROM heirs WHERE file = v.file)))`, num(run))
+	return w.db.changes() > 0, err
 }
 
 // ContestNames records that provisional names depend on each other, so that
@@ -97,7 +104,8 @@ func (w *Writer) ReopenNames() error {
 		return err
 	}
 	for _, sql := range []string{
-		"INSERT OR IGNORE INTO leftovers SELECT name FROM files WHERE id > ?",
+		"INSERT OR IGNORE INTO leftovers SELECT name FROM files WHERE id > ? AND id NOT IN removed",
+		"DELETE FROM removed WHERE file > ?",
 		"UPDATE visits SET file = 0 WHERE file > ?",
 		"DELETE FROM files WHERE id > ?",
 		"DELETE FROM folders WHERE file > ?",
@@ -126,16 +134,38 @@ func (w *Writer) FreezeNames() error {
 	return errors.Join(w.setMeta("frozen_file", w.last.file), w.setMeta("contested", 0))
 }
 
-// StaleNames lists the files that an earlier build may have written, and that
+// NamesFrozen reports whether any name is final.
+func (w *Writer) NamesFrozen() (bool, error) {
+	frozen, err := w.meta("frozen_file")
+	return frozen != 0, err
+}
+
+// Leftovers lists the names that ReopenNames has taken back.
+func (c *Catalog) Leftovers() iter.Seq2[string, error] {
+	return rows(c.db, "SELECT name FROM leftovers", (*row).text)
+}
+
+// unusedFile holds for a row f of files that the run does not have.
+const unusedFile = ` NOT EXISTS (SELECT 1 FROM visits WHERE key = (?1 << 32) + f.url AND file = f.id)
+	AND f.id NOT IN (SELECT file FROM visits v WHERE` + inRun + "AND traits & 8)"
+
+// StaleNames lists the files that an earlier build may have left, and that
 // this run does not have.
 func (v *View) StaleNames() iter.Seq2[string, error] {
 	return rows(v.db, `SELECT name FROM leftovers WHERE name NOT IN (SELECT name FROM files)
-		UNION ALL SELECT name FROM files f WHERE NOT EXISTS (SELECT 1 FROM visits WHERE key = (?1 << 32) + f.url AND file = f.id)
-		AND id NOT IN (SELECT file FROM visits v WHERE`+inRun+"AND traits & 8)", (*row).text, num(v.Run.ID))
+		UNION ALL SELECT name FROM files f WHERE`+unusedFile+" AND f.id NOT IN removed", (*row).text, num(v.Run.ID))
 }
 
-// ForgetLeftovers is called once the files of StaleNames are gone.
-func (w *Writer) ForgetLeftovers() error { return w.db.exec("DELETE FROM leftovers") }
+// ForgetStale is called once the files of StaleNames are gone, and before the run's are written.
+// What someone then puts at such a name is not the copy's.
+func (w *Writer) ForgetStale(run int, wereAny bool) error {
+	err := errors.Join(w.db.exec("DELETE FROM leftovers"),
+		w.db.exec("DELETE FROM removed WHERE NOT EXISTS (SELECT 1 FROM files f WHERE f.id = removed.file AND"+unusedFile+")", num(run)))
+	if err != nil || !wereAny {
+		return err
+	}
+	return w.db.exec("INSERT OR IGNORE INTO removed SELECT id FROM files f WHERE"+unusedFile, num(run))
+}
 
 // Placed is a visit's place in the tree.
 type Placed struct {
@@ -153,12 +183,12 @@ type Placed struct {
 
 // Placed lists the visits that have a file, or redirect, in the order of their ids.
 func (v *View) Placed() iter.Seq2[Placed, error] {
-	return rows(v.db, "SELECT "+visitURL+`, v.state, v.target, v.capture, v.traits, v.roles, f.name, f.url = `+visitURL+`
-		OR NOT EXISTS (SELECT 1 FROM visits WHERE key = (?1 << 32) + f.url AND file = f.id), v.links
+	return rows(v.db, "SELECT "+visitURL+`, v.state, v.target, v.capture, v.traits, v.roles, f.name,
+		CASE WHEN v.file = 0 THEN 0 WHEN f.url = `+visitURL+` THEN 1
+			WHEN EXISTS (SELECT 1 FROM visits WHERE key = (?1 << 32) + f.url AND file = f.id) THEN 0
+			ELSE v.key IN (SELECT key FROM (`+heirs+`)) END, v.links
 		FROM visits v LEFT JOIN files f ON f.id = v.file WHERE`+inRun+"AND (v.file != 0 OR v.state = 'redirect') ORDER BY v.key",
 		func(r *row) Placed {
-			p := Placed{URLID(r.int64()), State(r.text()), URLID(r.int64()), CaptureID(r.int64()), Traits(r.int()), Role(r.int()), r.text(), r.int() != 0, r.blob()}
-			p.Writes = p.Writes && p.Name != ""
-			return p
+			return Placed{URLID(r.int64()), State(r.text()), URLID(r.int64()), CaptureID(r.int64()), Traits(r.int()), Role(r.int()), r.text(), r.int() != 0, r.blob()}
 		}, num(v.Run.ID))
 }

@@ -46,9 +46,10 @@ const (
 	NeedsRuntime
 	// IsShell marks a page that is empty until its scripts have run.
 	IsShell
-
+	// ImportsBare marks a script whose links depend on the import maps of pages.
+	ImportsBare
 	// WasRendered marks a page that a browser has shown since it was last fetched.
-	WasRendered Traits = 128
+	WasRendered
 )
 
 func (t Traits) Has(some Traits) bool { return t&some != 0 }

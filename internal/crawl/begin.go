@@ -144,6 +144,7 @@ func (c *Crawler) loadMarks(retry bool) error {
 			continue
 		case catalog.Redirect:
 			c.later.redirects[b.URL] = b.Target
+			c.later.widened = c.later.widened || b.Roles.Has(catalog.AsStart) && !c.config.RetryFailed
 		case catalog.Skipped, catalog.Remote:
 			m.status = turnedDown
 		default:

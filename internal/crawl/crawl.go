@@ -9,7 +9,6 @@ import (
 
 	"github.com/mirror/mirror/internal/build"
 	"github.com/mirror/mirror/internal/catalog"
-	"github.com/mirror/mirror/internal/links"
 	"github.com/mirror/mirror/internal/weburl"
 	"github.com/mirror/mirror/pkg/fetch"
 )
@@ -36,13 +35,13 @@ type Crawler struct {
 	drafts   *build.Drafts
 	held     heldDrafts
 
-	marks    []mark
-	frontier frontier
-	traps    traps
-	later    later
-	tabs     tabs
-	scripts  map[catalog.URLID]*build.Script
-	prefixes []links.Prefix
+	marks      []mark
+	frontier   frontier
+	traps      traps
+	later      later
+	tabs       tabs
+	scripts    map[catalog.URLID]*build.Script
+	importMaps importMaps
 
 	hasPartials bool
 	jobs        chan *job
@@ -60,7 +59,7 @@ type Crawler struct {
 
 // New checks a configuration. It touches neither the network nor the disk's copy.
 func New(config Config) (c *Crawler, err error) {
-	c = &Crawler{config: config, scripts: map[catalog.URLID]*build.Script{}}
+	c = &Crawler{config: config, scripts: map[catalog.URLID]*build.Script{}, importMaps: importMaps{recalled: map[catalog.URLID]bool{}}}
 	c.site = weburl.Site{Aliases: config.Rules.HostAliases, Drop: config.Rules.DropParams, Keep: config.Rules.KeepParams}
 	if c.scope, err = newScope(config.Rules, &c.site, config.LoggedIn); err != nil {
 		return nil, err

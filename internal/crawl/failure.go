@@ -62,7 +62,11 @@ func (c *Crawler) judgeError(j *job, err error) (refusal, error) {
 	case failure.Kind == fetch.TooLarge && failure.Limit == c.config.Limits.FileSize:
 		return refusal{verdict: skipped(catalog.FileTooLarge)}, nil
 	case failure.Kind == fetch.TooLarge && failure.Limit == j.maxSize:
-		c.stop(AtSizeLimit, "")
+		var tooLarge string // a file that the next sitting would stop at as well
+		if 2*j.maxSize > c.config.Limits.Size {
+			tooLarge = string(j.url)
+		}
+		c.stop(AtSizeLimit, tooLarge)
 		return refusal{verdict: wanted}, nil
 	case failure.Kind == fetch.TooLarge, failure.Kind == fetch.Endless:
 		return refusal{verdict{catalog.Failed, catalog.OverLimit}, detail}, nil

@@ -162,7 +162,7 @@ func (c *Crawler) digest(j *job) (err error) {
 	capture, body := &j.capture, []byte(nil)
 	switch {
 	case r.Status == http.StatusNotModified:
-		if !c.rescan && !j.roles.Has(catalog.AsSitemap) {
+		if !c.rescan && !j.roles.Has(catalog.AsSitemap) && !j.previous.Traits.Has(catalog.ImportsBare) {
 			return nil
 		}
 		if capture = &j.previous.Original; capture.Body.Size <= catalog.MaxParsed && (j.roles.Has(catalog.AsSitemap) || links.Handles(capture.MediaType)) {

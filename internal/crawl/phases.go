@@ -69,7 +69,7 @@ func (c *Crawler) requeue(id catalog.URLID, status status) error {
 	}
 	m := c.mark(id)
 	m.status, m.roles = status, 0
-	_, err = c.admit(id, "", &way{roles: visit.Roles, depth: visit.Depth, hops: visit.Hops, referrer: visit.Referrer, unchanged: true})
+	_, err = c.admit(id, "", &way{roles: visit.Roles, depth: visit.Depth, hops: visit.Hops, referrer: visit.Referrer, text: visit.Text, unchanged: true})
 	return err
 }
 

@@ -190,7 +190,9 @@ func (c *Crawler) follow(j *job, visit *catalog.Visit, unchanged bool) (found fi
 	if j.document == nil {
 		return found, nil
 	}
-	c.applyImportMaps(j.document)
+	if err := c.applyImportMaps(j); err != nil {
+		return found, err
+	}
 	all := j.document.Links
 	found.outlooks, visit.Links = make([]build.Outlook, len(all)), make(catalog.Links, 0, 4*len(all))
 	w := way{referrer: j.id, referer: j.url, unchanged: unchanged, document: j.document}

@@ -26,6 +26,9 @@ func TraitsOf(capture *catalog.Capture, d *Document) (traits catalog.Traits) {
 	if d.Code != nil && capture.Charset != "" && bytes.ContainsFunc(d.Body, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		traits |= catalog.HasOwnCharset
 	}
+	if d.Code != nil && len(d.bare) > 0 {
+		traits |= catalog.ImportsBare
+	}
 	if traits.Has(catalog.IsPage) && d.isShell(capture) {
 		traits |= catalog.IsShell
 	}

@@ -17,9 +17,12 @@ func (n *Namer) Adopt(id catalog.URLID, name, mediaType string) (catalog.FileID,
 	if own := strings.ToLower(strings.TrimPrefix(ext, ".")); len(name) > maxName || filetype.For(mediaType, own) != own {
 		return 0, nil
 	}
+	if name != Entry && Fold(segments[0]) == Entry {
+		return 0, nil
+	}
 	for i, segment := range segments {
 		atRoot := i == 0 && (segment != HostsFolder || last < 2)
-		if len(segment) > 255 || safeSegment(segment, atRoot) != segment || i == 0 && last > 0 && Fold(segment) == Entry {
+		if len(segment) > 255 || safeSegment(segment, atRoot) != segment {
 			return 0, nil
 		}
 	}

@@ -19,10 +19,11 @@ type Namer struct {
 	view    *catalog.View
 	home    string
 	folders map[string]string // the spelling in the tree, by the one that was wanted
+	others  *others
 }
 
 func New(w *catalog.Writer, run catalog.Run) *Namer {
-	return &Namer{w, &catalog.View{Catalog: w.Catalog, Run: run}, run.Site.Home(), map[string]string{}}
+	return &Namer{w: w, view: &catalog.View{Catalog: w.Catalog, Run: run}, home: run.Site.Home(), folders: map[string]string{}}
 }
 
 func foldHash(name string) int64 { return catalog.Hash(Fold(name)) }
@@ -65,21 +66,31 @@ func (n *Namer) turn(p plan, u, start weburl.URL) int {
 
 // Settle names all that has no name. With final set, the names freeze.
 func (n *Namer) Settle(final bool) error {
-	if err := n.w.EndStaleShares(n.view.Run.ID); err != nil {
-		return err
-	}
-	start, err := n.view.Start()
-	if err != nil {
-		return err
-	}
-	first, err := n.firstTurn(start.Address)
-	if err == nil && first != noTurn {
-		err = n.nameFrom(first, start.Address)
+	_, err := n.w.EndStaleShares(n.view.Run.ID)
+	for again := true; again && err == nil; {
+		again, err = n.nameAll()
 	}
 	if err == nil && final {
 		err = n.w.FreezeNames()
 	}
 	return err
+}
+
+// nameAll reports whether that has left URLs without a name: an owner that
+// comes back with another body takes its file from those that shared it.
+func (n *Namer) nameAll() (again bool, err error) {
+	start, err := n.view.Start()
+	if err != nil {
+		return false, err
+	}
+	first, err := n.firstTurn(start.Address)
+	if err != nil || first == noTurn {
+		return false, err
+	}
+	if err := n.nameFrom(first, start.Address); err != nil {
+		return false, err
+	}
+	return n.w.EndStaleShares(n.view.Run.ID)
 }
 
 // firstTurn returns the turn at which naming has to begin. The names that Try
@@ -103,6 +114,9 @@ func (n *Namer) nameFrom(first int, start weburl.URL) error {
 	if err == nil && first < lastTurn {
 		clear(n.folders)
 		err = n.w.ReopenNames()
+	}
+	if err == nil {
+		n.others, err = findOthers(n.w)
 	}
 	if err != nil {
 		return err
@@ -157,9 +171,10 @@ func suffix(key string, attempt int) string {
 
 // claim also returns a name that the URL had before.
 func (n *Namer) claim(id catalog.URLID, name string) (catalog.FileID, error) {
-	file, err := n.w.ClaimFile(foldHash(name), id, name)
-	if file != 0 || err != nil {
-		return file, err
+	if n.others.at(name) == nil {
+		if file, err := n.w.ClaimFile(foldHash(name), id, name); file != 0 || err != nil {
+			return file, err
+		}
 	}
 	held, err := n.w.FileByFold(foldHash(name))
 	if held.URL != id {
@@ -217,7 +232,7 @@ func (n *Namer) claimFolder(wanted string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if file.ID == 0 {
+		if other := n.others.at(name); file.ID == 0 && (other == nil || other.IsDir()) {
 			return name, n.w.ClaimFolder(foldHash(name), name)
 		}
 	}

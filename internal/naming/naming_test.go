@@ -39,6 +39,10 @@ func TestPlainNames(t *testing.T) {
 		{"/.htaccess", binary, "_htaccess"},
 		{"/.git/a.txt", "text/plain", "_git/a.txt"},
 		{"/%E2%80%8C.git/a.txt", "text/plain", "_git/a.txt"},
+		{"/MIRROR~1/a.txt", "text/plain", "MIRROR_1/a.txt"},
+		{"/PHOTO~1.JPG", "image/jpeg", "PHOTO~1.JPG"},
+		{"/Index.aspx", page, "index.html"},
+		{"/d/Index.aspx", page, "d/Index.html"},
 		{"/get?file=a.pdf", binary, "get_file-a.pdf"},
 		{"/get?file=a.php", binary, "get_file-a.php.bin"},
 		{"/get?file=a.html", binary, "get_file-a.html.bin"},
@@ -142,6 +146,9 @@ func TestDistinctURLsGetDistinctPortableNamesInAnyOrder(t *testing.T) {
 			}
 			if planFor(home, s.url, s.mediaType).index {
 				owner = fmt.Sprint(s.url.Folder(), " with ", s.body) // equal front pages may share a file
+			}
+			if Fold(name) == Entry && name != Entry {
+				r.Fatalf("%q would clash with a forwarding index.html", name)
 			}
 			claim(name, owner)
 			for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {

@@ -81,6 +81,9 @@ func planFor(home string, u weburl.URL, mediaType string) plan {
 	if cut || len(p.stem)+len(p.ext) > limit {
 		p.stem = shorten(p.stem, maxQueryStem) + "_" + hashOf(string(u), hashSize)
 	}
+	if len(p.folders) == 0 && Fold(p.stem+p.ext) == Entry {
+		p.stem, p.ext = splitExtension(Entry) // where case doesn't count, an Index.html would be the same file
+	}
 	p.exact = p.exact && p.stem+p.ext == last
 	return p
 }

@@ -2,6 +2,7 @@ package naming
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -47,6 +48,9 @@ func unsafeRune(r rune) bool {
 	return r == utf8.RuneError || !unicode.IsGraphic(r) && !isJoiner(r)
 }
 
+// shortName matches the 8.3 names by which Windows also finds .git, .mirror, .htaccess and .user.ini.
+var shortName = regexp.MustCompile(`^((git|mirror|htacce)~\d+|user~\d+\.ini)$`)
+
 // safeSegment makes a legal name for a file or folder. It leaves a legal one as it is.
 func safeSegment(name string, atRoot bool) string {
 	if strings.ContainsFunc(name, unsafeRune) {
@@ -60,6 +64,8 @@ func safeSegment(name string, atRoot bool) string {
 		return "_" + name[strings.IndexByte(name, '.')+1:] // git, Apache and PHP would take orders from these
 	case atRoot && (folded == HostsFolder || folded == ToolFolder || folded == catalog.Folder):
 		return name + "_"
+	case strings.Contains(name, "~") && shortName.MatchString(folded):
+		return strings.Replace(name, "~", "_", 1)
 	}
 	base, _, _ := strings.Cut(name, ".")
 	if isDevice(strings.ToLower(strings.TrimRight(base, " "))) {

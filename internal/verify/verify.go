@@ -60,6 +60,15 @@ func Copy(ctx context.Context, view *catalog.View, onFault func(Fault), onProgre
 	if err != nil {
 		return c.totals, err
 	}
+	heirs := map[catalog.URLID]bool{} // that write a shared file, since its owner has lost it
+	for placed, err := range view.Placed() {
+		if err != nil {
+			return c.totals, err
+		}
+		if placed.Writes && placed.Traits.Has(catalog.Shares) {
+			heirs[placed.URL] = true
+		}
+	}
 	named := map[catalog.BodyID]bool{}
 	for entry, err := range view.Entries() {
 		if err = errors.Join(err, ctx.Err()); err != nil {
@@ -68,7 +77,7 @@ func Copy(ctx context.Context, view *catalog.View, onFault func(Fault), onProgre
 		if cause := c.lost[entry.Original.Body.ID]; cause != nil {
 			named[entry.Original.Body.ID] = true
 			c.report(Fault{string(entry.Address), cause.Error(), true})
-		} else if entry.Name != "" && !entry.Shared {
+		} else if entry.Name != "" && (!entry.Shared || heirs[entry.URL]) {
 			if err := c.file(entry); err != nil {
 				return c.totals, err
 			}
@@ -82,6 +91,9 @@ func Copy(ctx context.Context, view *catalog.View, onFault func(Fault), onProgre
 		c.report(Fault{Subject: naming.Entry, Problem: "the start page is missing"})
 	}
 	err = build.RuntimeFiles(view, func(name string, want []byte) error {
+		if want == nil {
+			return nil
+		}
 		return errors.Join(ctx.Err(), c.check(name, func(file io.Reader) (bool, error) {
 			have, err := io.ReadAll(io.LimitReader(file, int64(len(want))+1))
 			return bytes.Equal(have, want), err

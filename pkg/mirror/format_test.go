@@ -5,9 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/mirror/mirror/internal/catalog"
 	"github.com/mirror/mirror/internal/testsite"
-	"github.com/mirror/mirror/internal/verify"
 	"github.com/mirror/mirror/pkg/mirror"
 	"github.com/mirror/mirror/pkg/store"
 )
@@ -43,11 +41,7 @@ https://other.example/ remote 0 "" ""
 		testsite.Contains(t, tree["dir/index.html"], edition)
 		testsite.Contains(t, tree["index.html"], "<a href=dir/index.html>")
 	}
-	view, err := catalog.OpenView(dir, 0)
-	testsite.Must(t, err)
-	defer view.Close()
-	_, err = verify.Copy(t.Context(), view, func(fault verify.Fault) { t.Error(fault) }, func(int, int) {})
-	testsite.Must(t, err)
+	testsite.Equal(t, "faults", faults(t, dir), "")
 	remembered, err := mirror.RememberedOptions(dir)
 	testsite.Must(t, err)
 	testsite.Equal(t, "settings", fmt.Sprint(remembered.URLs, remembered.Access.Resolve), "[http://frozen.example:8420/] [frozen.example:8420:127.0.0.1]")

@@ -28,6 +28,11 @@ func stopNote(o *crawl.Outcome, pending int) string {
 		return "Interrupted" + rest
 	case crawl.HostDown:
 		return o.Detail + ". Stopped" + rest
+	case crawl.AtSizeLimit:
+		if o.Detail != "" {
+			return "Stopped at --max-size with " + plain.Count(pending, "URL") + " pending, since " + o.Detail +
+				" does not fit. Raise the limit, or go on without such files by a lower --max-file-size."
+		}
 	case crawl.LoginExpired:
 		return "The login has expired: " + o.Detail + ". Log in again, and the same command goes on."
 	}

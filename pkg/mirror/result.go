@@ -17,7 +17,7 @@ import (
 // Result sums up a copy after a call of [Get].
 type Result struct {
 	Dir string
-	// EntryFile is the file to open.
+	// EntryFile is the file that opens the start page.
 	EntryFile string
 	// Run is the number of the run, counted from 1.
 	Run int
@@ -52,7 +52,7 @@ type Omission struct {
 }
 
 func summarize(c *catalog.Catalog, outcome *crawl.Outcome, built build.Result) (*Result, error) {
-	r := &Result{Dir: c.Dir, EntryFile: filepath.Join(c.Dir, naming.Entry), Run: outcome.Run.ID, States: map[store.State]int{}}
+	r := &Result{Dir: c.Dir, EntryFile: filepath.Join(c.Dir, cmp.Or(built.Start, naming.Entry)), Run: outcome.Run.ID, States: map[store.State]int{}}
 	for _, state := range catalog.States {
 		r.States[store.State(state)] = 0
 	}

@@ -186,3 +186,62 @@ func TestALargePageOutlivesAStopThatFindsNothingToCommit(t *testing.T) {
 	stopAfter("/large")
 	testsite.Contains(t, testsite.ReadTree(t, o.Dir)["large.html"], `<a href="second.html">`)
 }
+
+// stopAfter interrupts a sitting once the URL has come.
+func stopAfter(t *testing.T, o mirror.Options, url string) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	o.OnVisit = func(v mirror.Visit) {
+		if v.URL == url {
+			interrupt()
+		}
+	}
+	_, err := mirror.Get(ctx, o)
+	testsite.Equal(t, "interrupted", errors.Is(err, context.Canceled), true)
+}
+
+func TestAResumeKnowsThatARedirectHasWidenedTheScope(t *testing.T) {
+	t.Parallel()
+	site := testsite.Start(t, testsite.Routes{"/a/": testsite.HTML("<a href=/b/x>X</a><a href=/c/y>Y</a>"), "/old": testsite.Redirect("/b/"), "/b/": testsite.Echo, "/b/x": testsite.Echo})
+	o := options(t, site, "/a/", "/old")
+	o.Load.Concurrency = 1
+	stopAfter(t, o, site.URL+"/old")
+	get(t, o)
+	testsite.Equal(t, "state", lookup(t, o.Dir, site.URL+"/b/x").State, store.Saved)
+	testsite.Equal(t, "the text of a link that stays outside", lookup(t, o.Dir, site.URL+"/c/y").Text, "Y")
+}
+
+func TestAnImportMapHoldsAcrossSittingsAndRuns(t *testing.T) {
+	t.Parallel()
+	page := func(version string) http.Handler {
+		return testsite.HTML(`<script type=importmap>{"imports": {"lib/": "/` + version + `/"}}</script><script type=module src=/app.js></script>`)
+	}
+	module := func(source string) http.Handler { return testsite.File("text/javascript", source) }
+	site := testsite.Start(t, testsite.Routes{
+		"/": testsite.Links("/page"), "/page": page("v1"), "/app.js": module(`import "./part.js"`), "/part.js": module(`import "lib/x.js"`),
+		"/v1/x.js": module("1"), "/v1/y.js": module("2"), "/v2/y.js": module("3"),
+	})
+	o := options(t, site)
+	stopAfter(t, o, site.URL+"/page")
+	for _, step := range []struct {
+		change testsite.Routes
+		want   string
+	}{
+		{nil, "/v1/x.js"},
+		{testsite.Routes{"/part.js": module(`import "lib/y.js"`)}, "/v1/y.js"},
+		{testsite.Routes{"/page": page("v2")}, "/v2/y.js"},
+	} {
+		site.Set(step.change)
+		get(t, o)
+		testsite.Equal(t, step.want, lookup(t, o.Dir, site.URL+step.want).State, store.Saved)
+	}
+}
+
+func TestAFileThatNeverFitsTheSizeLimitIsNamed(t *testing.T) {
+	t.Parallel()
+	site := testsite.Start(t, testsite.Routes{"/": testsite.Links("/a.zip"), "/a.zip": testsite.File("application/zip", strings.Repeat("z", 5000))})
+	o := options(t, site)
+	o.Limits.Size = 4000
+	testsite.Contains(t, notes(get(t, o)), "/a.zip does not fit")
+	o.Limits.FileSize = 2000
+	testsite.Equal(t, "complete", get(t, o).Complete, true)
+}

@@ -75,7 +75,13 @@ func (t *Tree) explain(name string, err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err
 	}
-	return fmt.Errorf("cannot write %s: %w", filepath.Join(t.root.Name(), name), err)
+	err = fmt.Errorf("cannot write %s: %w", filepath.Join(t.root.Name(), name), err)
+	for place := name; place != "." && place != "/"; place = path.Dir(place) {
+		if info, failed := t.root.Stat(place); failed == nil && info.IsDir() == (place == name) {
+			return fmt.Errorf("%w. Move %s out of the way, and try again.", err, filepath.Join(t.root.Name(), place))
+		}
+	}
+	return err
 }
 
 // Size returns the size of a file, or -1 if there is none of that name.
