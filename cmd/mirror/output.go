@@ -30,7 +30,7 @@ func (o *output) addFlags(cmd *cobra.Command, formats ...string) {
 }
 
 // Endings of files that programs read, and that the default format would be wrong for.
-var tellingEndings = strings.Fields("csv json jsonl xml html conf _redirects caddyfile")
+var tellingEndings = strings.Fields("csv json jsonl ndjson xml html htm gz conf config _redirects caddyfile")
 
 // settle chooses the format once the flags are parsed.
 func (o *output) settle(cmd *cobra.Command) error {

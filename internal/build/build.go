@@ -7,6 +7,8 @@ package build
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -80,7 +82,7 @@ func Tree(ctx context.Context, w *catalog.Writer, run catalog.Run, options Optio
 		return b.result, err
 	}
 	b.result.Files = b.prints.files
-	if err := b.removeStale(w, tree); err != nil {
+	if err := b.makeWay(w, tree); err != nil {
 		return b.result, err
 	}
 	if err := b.writeAll(ctx); err != nil {
@@ -92,8 +94,8 @@ func Tree(ctx context.Context, w *catalog.Writer, run catalog.Run, options Optio
 	return b.result, b.stamps.save(w.Catalog)
 }
 
-// removeStale comes first, since a stale file may stand where a folder is due.
-func (b *builder) removeStale(w *catalog.Writer, tree *store.Tree) error {
+// makeWay comes first, since a stale file may stand where a folder is due.
+func (b *builder) makeWay(w *catalog.Writer, tree *store.Tree) error {
 	wereAny := false
 	for name, err := range b.view.StaleNames() {
 		if wereAny = true; err == nil {
@@ -103,10 +105,21 @@ func (b *builder) removeStale(w *catalog.Writer, tree *store.Tree) error {
 			return err
 		}
 	}
+	for name, err := range b.view.UnwrittenNames() {
+		if err == nil && name != naming.Entry && tree.Size(name) >= 0 {
+			err = fmt.Errorf("%s is not the copy's, and has the name of one of its files. Move it out of the way, and run mirror build.", filepath.Join(w.Dir, name))
+		}
+		if err != nil {
+			return err
+		}
+	}
 	if err := w.ForgetStale(b.view.Run.ID, wereAny); err != nil {
 		return err
 	}
-	return w.Commit()
+	if b.Drafts != nil {
+		return w.Commit()
+	}
+	return w.CommitToDisk() // files whose names were lost would pass for the user's
 }
 
 func (b *builder) writeAll(ctx context.Context) error {
@@ -123,7 +136,9 @@ func (b *builder) writeAll(ctx context.Context) error {
 }
 
 func (b *builder) plan(ctx context.Context, tasks chan<- task) error {
-	first := firstStamp(&b.view.Run)
+	first, last := firstStamp(&b.view.Run), catalog.URLID(0)
+	// The stamp of a URL that writes no file would outlive another's writing to the file that they share.
+	defer func() { b.stamps.forgetBetween(last, math.MaxUint32) }()
 	for placed, err := range b.view.Placed() {
 		if err != nil {
 			return err
@@ -131,6 +146,8 @@ func (b *builder) plan(ctx context.Context, tasks chan<- task) error {
 		if !placed.Writes {
 			continue
 		}
+		b.stamps.forgetBetween(last, placed.URL)
+		last = placed.URL
 		t := task{placed.URL, placed.Name, b.prints.stampOf(first, &placed)}
 		if _, fresh := b.stamps.get(t.id); fresh == t.stamp {
 			b.count(false, "")
@@ -178,7 +195,7 @@ func (b *builder) write(tree *store.Tree, t task) error {
 	} else {
 		var content []byte
 		// A page that lacks a lost sprite is better than none, and worse than the one that is there.
-		if content, lacking, err = b.renderer.render(entry); err == nil && (!lacking || !b.stampHolds(tree, t)) {
+		if content, lacking, err = b.renderer.Render(entry); err == nil && (!lacking || !b.stampHolds(tree, t)) {
 			size = int64(len(content))
 			changed, err = tree.Write(t.name, content, original.Header.Modified())
 		}

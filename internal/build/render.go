@@ -28,14 +28,9 @@ func Rewrites(entry *catalog.Entry) bool {
 }
 
 // Render returns the content of an entry's file. Call it where Rewrites says
-// so, or where the original is known to be small.
-func (r *Renderer) Render(entry *catalog.Entry) ([]byte, error) {
-	content, _, err := r.render(entry)
-	return content, err
-}
-
-// render also reports whether the content lacks a lost original that belongs into it.
-func (r *Renderer) render(entry *catalog.Entry) (content []byte, lacking bool, err error) {
+// so, or where the original is known to be small. The content is lacking if an
+// original that belongs into it is lost.
+func (r *Renderer) Render(entry *catalog.Entry) (content []byte, lacking bool, err error) {
 	body, err := r.view.Read(entry.Original.Body)
 	if err != nil || !Rewrites(entry) {
 		return body, false, err

@@ -127,6 +127,14 @@ func (s *stamps) set(id catalog.URLID, content stamp, size int64) {
 	put(&s.fresh, id, content)
 }
 
+func (s *stamps) forgetBetween(after, before catalog.URLID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if end := min(uint64(before), uint64(len(s.sized))); uint64(after) < end {
+		clear(s.sized[after+1 : end])
+	}
+}
+
 func (s *stamps) get(id catalog.URLID) (sized, fresh stamp) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -104,8 +104,8 @@ func (w *Writer) ReopenNames() error {
 		return err
 	}
 	for _, sql := range []string{
-		"INSERT OR IGNORE INTO leftovers SELECT name FROM files WHERE id > ? AND id NOT IN removed",
-		"DELETE FROM removed WHERE file > ?",
+		"INSERT OR IGNORE INTO leftovers SELECT name FROM files WHERE id > ? AND id NOT IN unwritten",
+		"DELETE FROM unwritten WHERE file > ?",
 		"UPDATE visits SET file = 0 WHERE file > ?",
 		"DELETE FROM files WHERE id > ?",
 		"DELETE FROM folders WHERE file > ?",
@@ -125,8 +125,8 @@ func (w *Writer) ShareFile(run int, id URLID, file FileID) error {
 
 // CloseNames passes a run's new names on to the earlier runs that lost theirs.
 func (w *Writer) CloseNames(run int) error {
-	return w.db.exec("UPDATE visits AS v SET file = coalesce((SELECT file FROM visits WHERE key = (?1 << 32) + "+visitURL+"), 0)"+
-		" WHERE v.key < ?1 << 32 AND "+needsName, num(run))
+	return w.db.exec("UPDATE visits AS v SET (file, traits) = (SELECT coalesce(max(file), 0), v.traits | coalesce(max(traits) & 8, 0)"+
+		" FROM visits WHERE key = (?1 << 32) + "+visitURL+") WHERE v.key < ?1 << 32 AND "+needsName, num(run))
 }
 
 // FreezeNames makes all names final.
@@ -138,33 +138,6 @@ func (w *Writer) FreezeNames() error {
 func (w *Writer) NamesFrozen() (bool, error) {
 	frozen, err := w.meta("frozen_file")
 	return frozen != 0, err
-}
-
-// Leftovers lists the names that ReopenNames has taken back.
-func (c *Catalog) Leftovers() iter.Seq2[string, error] {
-	return rows(c.db, "SELECT name FROM leftovers", (*row).text)
-}
-
-// unusedFile holds for a row f of files that the run does not have.
-const unusedFile = ` NOT EXISTS (SELECT 1 FROM visits WHERE key = (?1 << 32) + f.url AND file = f.id)
-	AND f.id NOT IN (SELECT file FROM visits v WHERE` + inRun + "AND traits & 8)"
-
-// StaleNames lists the files that an earlier build may have left, and that
-// this run does not have.
-func (v *View) StaleNames() iter.Seq2[string, error] {
-	return rows(v.db, `SELECT name FROM leftovers WHERE name NOT IN (SELECT name FROM files)
-		UNION ALL SELECT name FROM files f WHERE`+unusedFile+" AND f.id NOT IN removed", (*row).text, num(v.Run.ID))
-}
-
-// ForgetStale is called once the files of StaleNames are gone, and before the run's are written.
-// What someone then puts at such a name is not the copy's.
-func (w *Writer) ForgetStale(run int, wereAny bool) error {
-	err := errors.Join(w.db.exec("DELETE FROM leftovers"),
-		w.db.exec("DELETE FROM removed WHERE NOT EXISTS (SELECT 1 FROM files f WHERE f.id = removed.file AND"+unusedFile+")", num(run)))
-	if err != nil || !wereAny {
-		return err
-	}
-	return w.db.exec("INSERT OR IGNORE INTO removed SELECT id FROM files f WHERE"+unusedFile, num(run))
 }
 
 // Placed is a visit's place in the tree.

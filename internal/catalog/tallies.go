@@ -57,6 +57,12 @@ func (t *Tally) add(visit *Visit) {
 	}
 }
 
+// HasPending reports whether the run has come to a URL that it has yet to ask for.
+func (v *View) HasPending() (bool, error) {
+	found, err := v.db.number("SELECT 1 FROM visits v WHERE"+inRun+"AND state = 'pending' AND NOT carried LIMIT 1", num(v.Run.ID))
+	return found != 0, err
+}
+
 // Changes compares a run with an earlier one.
 type Changes struct {
 	// Checked counts the pages that the earlier run saved and this one has asked

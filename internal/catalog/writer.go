@@ -139,6 +139,14 @@ func (w *Writer) Commit() error {
 	return w.db.script("COMMIT; BEGIN IMMEDIATE")
 }
 
+// CommitToDisk is a Commit that a power cut cannot take back, as a checkpoint first syncs the log.
+func (w *Writer) CommitToDisk() error {
+	if err := w.Commit(); err != nil {
+		return err
+	}
+	return w.db.script("COMMIT; PRAGMA wal_checkpoint(PASSIVE); BEGIN IMMEDIATE")
+}
+
 // Close drops what was not committed, and frees the copy for other writers.
 func (w *Writer) Close() error {
 	// Without the log, the copy opens from read-only media. A reader that is

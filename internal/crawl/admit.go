@@ -17,6 +17,7 @@ type way struct {
 	// unchanged says that the referrer is as the run before saw it.
 	unchanged bool
 	cookie    bool // a redirect on the way has set one
+	download  bool // the redirects began at a file's URL
 
 	// The link's text is read only if it is needed.
 	document *links.Document
@@ -42,7 +43,8 @@ func linkDepth(roles catalog.Role, from int) int {
 // result does not depend on the order in which ways become known. u may be empty.
 func (c *Crawler) admit(id catalog.URLID, u weburl.URL, w *way) (isQueued bool, err error) {
 	m := c.mark(id)
-	if m.status > carried && m.roles&w.roles == w.roles && int(m.depth) <= w.depth && !m.has(tooDeep) {
+	redirected := w.hops > 0 && m.status == turnedDown && !m.has(fetchedNow) // which lets a file in from anywhere
+	if m.status > carried && m.roles&w.roles == w.roles && int(m.depth) <= w.depth && !m.has(tooDeep) && !redirected {
 		return false, nil
 	}
 	if u == "" {
@@ -75,6 +77,7 @@ func (c *Crawler) admit(id catalog.URLID, u weburl.URL, w *way) (isQueued bool, 
 		visit.Detail = "the URL is longer than 8 KiB"
 	}
 	if v == wanted {
+		m.set(download, w.download)
 		c.enqueue(id, u, w)
 	}
 	if isNew {
@@ -109,6 +112,7 @@ func (c *Crawler) reroute(id catalog.URLID, u weburl.URL, w *way, allowed bool) 
 	}
 	// A sitemap's word is the weakest way to a page.
 	firstLink := m.roles&^catalog.AsMention == catalog.AsListed && added.Has(catalog.AsAnyLink)
+	reread := readsMore(m.roles, m.roles|added)
 	m.roles |= added
 	visit := catalog.Visit{URL: id, Roles: m.roles}
 	if shorter {
@@ -119,6 +123,9 @@ func (c *Crawler) reroute(id catalog.URLID, u weburl.URL, w *way, allowed bool) 
 	}
 	if err := c.w.Reroute(c.view.Run.ID, &visit); err != nil || !allowed {
 		return err
+	}
+	if reread && m.status == settled && m.has(hasKept) {
+		c.later.reread = append(c.later.reread, id)
 	}
 	switch {
 	case m.status == queued && added.Has(catalog.AsAsset):
@@ -155,7 +162,13 @@ type spreading struct {
 }
 
 func (c *Crawler) spreadAll() error {
-	for len(c.later.spread) > 0 {
+	for len(c.later.spread)+len(c.later.reread) > 0 {
+		if len(c.later.spread) == 0 {
+			if err := c.rereadNext(); err != nil {
+				return err
+			}
+			continue
+		}
 		next := c.later.spread[0]
 		c.later.spread = c.later.spread[1:]
 		visit, err := c.view.Visit(next.id)
@@ -201,7 +214,10 @@ func (c *Crawler) followRedirect(visit *catalog.Visit, target weburl.URL, w *way
 	if w.roles.Has(catalog.AsStart) && c.scope.widen(target) {
 		c.later.widened = true
 	}
-	if m := c.mark(visit.Target); w.cookie && m.status == settled && c.later.redirects[visit.Target] != 0 && !m.has(askedAgain) {
+	// A redirect back may be one that sets a cookie, and that of an earlier sitting is lost.
+	m, next := c.mark(visit.Target), c.later.redirects[visit.Target]
+	if (w.cookie || next == visit.URL && !m.has(fetchedNow)) && m.status == settled && next != 0 && !m.has(askedAgain) {
+		delete(c.later.redirects, visit.Target)
 		m.status, m.flags = turnedDown, m.flags|askedAgain
 		m.roles &^= w.roles
 		c.progress.Done--

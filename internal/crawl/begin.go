@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/mirror/mirror/internal/build"
@@ -14,7 +15,7 @@ import (
 
 // begin probes the site, opens a new run or the unfinished one, and queues the start URLs.
 func (c *Crawler) begin(ctx context.Context) error {
-	c.later.redirects = map[catalog.URLID]catalog.URLID{}
+	c.later = later{redirects: map[catalog.URLID]catalog.URLID{}, guessed: map[catalog.URLID]bool{}, retried: map[catalog.URLID]bool{}}
 	runs, err := c.w.Runs()
 	if err != nil {
 		return err
@@ -71,6 +72,10 @@ func (c *Crawler) startWithin(known *catalog.View, start weburl.Typed) (weburl.T
 	origin := site.OriginFor(start.URL)
 	if origin == "" {
 		return start, fmt.Errorf("%s is a copy of %s, not of %s, so it was left untouched. Name another folder with -o.", c.w.Dir, site.Home(), start.URL.Origin())
+	}
+	// The first run has learnt from a redirect that this host means the home, and no later one asks it.
+	if given := (weburl.Site{Origins: site.Origins, Aliases: c.site.Aliases}); !given.Owns(start.URL) {
+		c.site.Aliases = append(slices.Clip(c.site.Aliases), start.URL.Host())
 	}
 	// A login is never sent in the clear on a guess.
 	if start.Guessed && !c.scope.loggedIn || !weburl.Twins(start.URL, weburl.URL(origin+"/")) || !start.URL.Secure() {
@@ -187,7 +192,7 @@ func (c *Crawler) restart(starts []catalog.URLID) error {
 			return err
 		}
 		c.scope.widen(u)
-		if m := c.mark(id); m.status == settled && i < maxRestarts && c.later.probed[u] == nil {
+		if m := c.mark(id); m.status == settled && i < maxRestarts && (c.later.probed[u] == nil || c.config.RetryFailed) {
 			m.status = queued
 			c.progress.Known++
 			c.frontier.add(id, u, &way{}, true)

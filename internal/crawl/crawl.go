@@ -59,7 +59,8 @@ type Crawler struct {
 
 // New checks a configuration. It touches neither the network nor the disk's copy.
 func New(config Config) (c *Crawler, err error) {
-	c = &Crawler{config: config, scripts: map[catalog.URLID]*build.Script{}, importMaps: importMaps{recalled: map[catalog.URLID]bool{}}}
+	c = &Crawler{config: config, scripts: map[catalog.URLID]*build.Script{}}
+	c.importMaps = importMaps{scripts: map[catalog.URLID]bool{}, recalled: map[catalog.URLID]bool{}}
 	c.site = weburl.Site{Aliases: config.Rules.HostAliases, Drop: config.Rules.DropParams, Keep: config.Rules.KeepParams}
 	if c.scope, err = newScope(config.Rules, &c.site, config.LoggedIn); err != nil {
 		return nil, err

@@ -22,14 +22,19 @@ func passing(status int) bool {
 	return status >= 500 || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
 }
 
+func overloaded(status int) bool {
+	return passing(status) && status != http.StatusInternalServerError && status != http.StatusNotImplemented
+}
+
 // judgeStatus gives the fate of a URL that answers with an error.
 func (c *Crawler) judgeStatus(u weburl.URL, status int, roles catalog.Role, hadCopy bool) (verdict, string) {
 	own, detail := c.scope.owns(u), statusText(status)
 	switch {
 	case hadCopy && (status == http.StatusNotFound || status == http.StatusGone):
 		return verdict{catalog.Gone, catalog.ErrorStatus}, detail
-	// A sitemap that fails may hide pages, which a wrong guess in a script does not.
-	case !hadCopy && isGuess(roles) && (!passing(status) || !roles.Has(catalog.AsSitemap)):
+	// A sitemap that fails may hide pages. A wrong guess in a script may well get a 500,
+	// but an overloaded server does not tell whether it is one.
+	case !hadCopy && isGuess(roles) && (!passing(status) || !roles.Has(catalog.AsSitemap) && (!own || !overloaded(status))):
 		return skipped(catalog.Absent), detail
 	case passing(status) && own:
 		return verdict{catalog.Failed, catalog.ServerError}, detail

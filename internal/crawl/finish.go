@@ -41,9 +41,12 @@ func (c *Crawler) finish() error {
 	if err != nil {
 		return err
 	}
-	if c.progress.Done == c.progress.Known && o.Stop != LoginExpired && o.Stop != Interrupted && c.base == nil &&
-		len(c.later.sitemaps)+len(c.later.gaps)+len(unrendered) == 0 {
-		o.Stop = "" // the limit was reached with the last URL
+	if o.Stop != "" && o.Stop != LoginExpired && o.Stop != Interrupted && c.base == nil && !c.later.waits() && len(unrendered) == 0 {
+		if pending, err := c.hasPending(); err != nil {
+			return err
+		} else if !pending {
+			o.Stop = "" // the limit was reached with the last URL
+		}
 	}
 	if err := c.judgeChains(); err != nil {
 		return err

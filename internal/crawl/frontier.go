@@ -229,6 +229,7 @@ func (c *Crawler) refuse(j *job, r *refusal) error {
 	visit := catalog.Visit{URL: j.id, State: r.state, Reason: r.reason, Detail: r.detail}
 	if r.reason == catalog.Robots && isGuess(m.roles) {
 		visit.Reason = catalog.Absent
+		c.missSitemap(j, "robots.txt forbids it")
 	}
 	c.count(j, &visit)
 	return c.w.SetState(c.view.Run.ID, j.id, visit.State, visit.Reason, visit.Detail)

@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/mirror/mirror/internal/catalog"
@@ -16,24 +17,33 @@ const (
 // importMaps holds the rules of the pages that this sitting has read.
 type importMaps struct {
 	prefixes []links.Prefix
+	scripts  map[catalog.URLID]bool // that were resolved by the prefixes so far
 	recalled map[catalog.URLID]bool // pages that were read from the catalog for them
 }
 
-func (m *importMaps) learn(d *links.Document) {
+// learnImportMap has the scripts so far read again if a page brings a new rule.
+func (c *Crawler) learnImportMap(d *links.Document) {
+	m := &c.importMaps
+	known := len(m.prefixes)
 	for _, prefix := range d.Prefixes {
 		if len(m.prefixes) < maxPrefixes && !slices.Contains(m.prefixes, prefix) {
 			m.prefixes = append(m.prefixes, prefix)
 		}
+	}
+	if len(m.prefixes) > known {
+		c.later.reread = append(c.later.reread, slices.Sorted(maps.Keys(m.scripts))...)
+		clear(m.scripts)
 	}
 }
 
 // applyImportMaps lets a script's bare specifiers, such as "lib/a.js", be resolved by
 // the pages so far, and by the page that has led to the script.
 func (c *Crawler) applyImportMaps(j *job) error {
-	if c.importMaps.learn(j.document); !j.traits.Has(catalog.ImportsBare) {
+	if c.learnImportMap(j.document); !j.traits.Has(catalog.ImportsBare) {
 		return nil
 	}
 	err := c.recallImportMap(j.id)
+	c.importMaps.scripts[j.id] = true
 	j.document.AddBare(&c.site, c.importMaps.prefixes)
 	return err
 }
@@ -55,6 +65,6 @@ func (c *Crawler) recallImportMap(script catalog.URLID) error {
 	if catalog.Lost(err) {
 		return nil // it is reported for its own URL
 	}
-	c.importMaps.learn(links.Find(&c.site, entry.Address, &entry.Original, body))
+	c.learnImportMap(links.Find(&c.site, entry.Address, &entry.Original, body))
 	return err
 }

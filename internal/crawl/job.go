@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/mirror/mirror/internal/catalog"
-	"github.com/mirror/mirror/internal/filetype"
 	"github.com/mirror/mirror/internal/links"
 	"github.com/mirror/mirror/internal/weburl"
 	"github.com/mirror/mirror/pkg/fetch"
@@ -136,8 +135,9 @@ func (t *trail) leadsOn(a *answer, next weburl.URL) bool {
 
 func (c *Crawler) ask(ctx context.Context, j *job, address weburl.URL) *answer {
 	request := fetch.Request{URL: string(address), Referer: string(j.referer), Asset: j.asset(), MaxSize: j.maxSize, Header: j.header}
-	// A 304 is of no use where the original is damaged, or was asked for in another way.
-	if p := j.previous; p != nil && p.Capture != 0 && j.header == nil && c.w.Intact(p.Original.Body) {
+	// A 304 is of no use where the original is damaged, was asked for in another way, or is now due a file.
+	if p := j.previous; p != nil && p.Capture != 0 && j.header == nil && c.w.Intact(p.Original.Body) &&
+		(!p.Traits.Has(catalog.Hidden) || c.hides(j.url, j.roles)) {
 		request.ETag, request.LastModified = p.Original.Header.Get("Etag"), p.Original.Header.Get("Last-Modified")
 	}
 	s := sink{download: c.w.NewDownload(j.url), job: j, mayResume: c.hasPartials, onlyPages: c.scope.HTMLOnly}
@@ -157,12 +157,12 @@ func (c *Crawler) ask(ctx context.Context, j *job, address weburl.URL) *answer {
 
 // digest makes the capture, and finds its links.
 func (c *Crawler) digest(j *job) (err error) {
-	r, site := j.answer.response, &c.site
+	r := j.answer.response
 	j.capture, j.request = newCapture(r)
 	capture, body := &j.capture, []byte(nil)
 	switch {
 	case r.Status == http.StatusNotModified:
-		if !c.rescan && !j.roles.Has(catalog.AsSitemap) && !j.previous.Traits.Has(catalog.ImportsBare) {
+		if c.keepsLinks(j) {
 			return nil
 		}
 		if capture = &j.previous.Original; capture.Body.Size <= catalog.MaxParsed && (j.roles.Has(catalog.AsSitemap) || links.Handles(capture.MediaType)) {
@@ -173,18 +173,8 @@ func (c *Crawler) digest(j *job) (err error) {
 			body, err = c.w.Read(catalog.Body{SHA256: j.answer.original.SHA256, Size: r.Size})
 		}
 	}
-	switch {
-	case body == nil || err != nil:
-	case j.isRobots:
-		j.text = body
-	case capture.MediaType == "application/json" && !j.asset(): // a download, whose strings no script reads
-	case links.Handles(capture.MediaType):
-		j.document = links.Find(site, j.url, capture, body)
-		if filetype.IsPage(capture.MediaType) {
-			j.capture.Title = j.document.Title
-		}
-	case j.roles.Has(catalog.AsSitemap):
-		j.listing = readSitemap(site, j.url, body)
+	if body != nil && err == nil {
+		c.read(j, capture, body)
 	}
 	j.traits = links.TraitsOf(capture, j.document)
 	return err

@@ -7,6 +7,7 @@ import (
 	"github.com/mirror/mirror/internal/build"
 	"github.com/mirror/mirror/internal/catalog"
 	"github.com/mirror/mirror/internal/filetype"
+	"github.com/mirror/mirror/internal/weburl"
 )
 
 // record writes down what a job brought, and admits the URLs that it names.
@@ -42,6 +43,9 @@ func (c *Crawler) record(j *job) error {
 	m = c.mark(j.id)
 	m.set(hasKept, visit.Capture != 0)
 	m.set(leadsOn, visit.State == catalog.Redirect || len(visit.Links) > 0)
+	if readsMore(j.roles, m.roles) {
+		c.later.reread = append(c.later.reread, j.id)
+	}
 	c.count(j, &visit)
 	if err := c.w.Settle(c.view.Run.ID, &visit); err != nil {
 		return err
@@ -89,7 +93,9 @@ func (c *Crawler) recordAnswer(j *job, visit *catalog.Visit) error {
 	}
 	v, detail := c.judgeStatus(j.url, status, visit.Roles, visit.Capture != 0)
 	visit.State, visit.Reason, visit.Detail = v.state, v.reason, detail
-	c.mark(j.id).set(absent, v.reason == catalog.Absent)
+	if c.mark(j.id).set(absent, v.reason == catalog.Absent); v.reason == catalog.Absent {
+		c.missSitemap(j, "it answers "+detail)
+	}
 	if status == http.StatusUnauthorized && v.reason == catalog.Forbidden {
 		c.hitLoginWall(j, "the site now answers 401")
 	}
@@ -170,10 +176,15 @@ func (c *Crawler) noteSaved(visit *catalog.Visit) {
 }
 
 func (c *Crawler) traitsOf(j *job, roles catalog.Role) catalog.Traits {
-	if !j.traits.Has(catalog.IsPage) && (c.scope.HTMLOnly || roles == catalog.AsSitemap && !c.site.Owns(j.url)) {
+	if !j.traits.Has(catalog.IsPage) && c.hides(j.url, roles) {
 		return catalog.Hidden
 	}
 	return j.traits
+}
+
+// hides reports whether an original that is no page stays out of the tree.
+func (c *Crawler) hides(u weburl.URL, roles catalog.Role) bool {
+	return c.scope.HTMLOnly || roles == catalog.AsSitemap && !c.site.Owns(u)
 }
 
 // findings is what following a document's links gave.
@@ -236,8 +247,11 @@ func (c *Crawler) recordRedirect(j *job, visit *catalog.Visit) (err error) {
 		return err
 	}
 	visit.State = catalog.Redirect
-	c.later.redirects[j.id] = visit.Target
+	if c.later.redirects[j.id] = visit.Target; c.later.guessed[j.id] {
+		c.later.guessed[visit.Target] = true
+	}
 	w := way{referer: j.referer, cookie: visit.Target != j.id && (j.cookie || j.answer.response.SetsCookie), unchanged: j.previous != nil}
+	w.download = c.mark(j.id).has(download) || filetype.IsFile(j.url.Path())
 	from, isNew := *c.mark(j.id), c.mark(visit.Target).status <= turnedDown
 	if err := c.followRedirect(visit, target, &w); err != nil {
 		return err

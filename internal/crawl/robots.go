@@ -23,7 +23,7 @@ func (c *Crawler) readsSitemaps() bool { return !c.scope.NoSitemaps && c.scope.D
 
 // needsRobots reports whether an origin's robots.txt has anything to tell.
 func (c *Crawler) needsRobots(origin string) bool {
-	if c.site.Owns(robotsURL(origin)) && c.readsSitemaps() {
+	if c.scope.owns(robotsURL(origin)) && c.readsSitemaps() {
 		return true
 	}
 	return !c.scope.IgnoreRobots && (!c.scope.IgnoreRobotsForAssets || c.scope.owns(robotsURL(origin)))
@@ -106,20 +106,20 @@ func (c *Crawler) learnRobots(j *job) (keep bool, err error) {
 	l.robots = robotsKnown
 	probed := l.origin == c.later.firstPage.Origin()
 	c.obeyDelay(c.routes.to(j.url), l.rules, !probed)
-	if !c.site.Owns(j.url) || l.barred != nil {
+	if !c.scope.owns(j.url) || l.barred != nil {
 		return false, nil
 	}
-	if err := c.findSitemaps(j.url, l.rules); err != nil || j.answer.redirects() {
+	if err := c.findSitemaps(j.url, l.rules); err != nil || j.answer.redirects() || !c.site.Owns(j.url) {
 		return false, err
 	}
 	if j.id, err = c.w.Intern(j.url); err != nil {
 		return false, err
 	}
-	if m := c.mark(j.id); m.status == settled {
-		return false, nil // in an earlier sitting
+	if c.mark(j.id).status == settled {
+		return false, nil
 	}
 	_, err = c.admit(j.id, j.url, &way{roles: catalog.AsSitemap})
-	return true, err
+	return c.mark(j.id).status == queued, err // else an earlier sitting has had it
 }
 
 func (c *Crawler) checkRobots(l *lane, j *job) *refusal {

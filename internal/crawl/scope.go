@@ -153,7 +153,7 @@ func (s *scope) judgeAsset(u weburl.URL, roles catalog.Role) verdict {
 }
 
 func (s *scope) judgeLink(u weburl.URL, w *way) verdict {
-	file := filetype.IsFile(u.Path())
+	file := w.download || filetype.IsFile(u.Path())
 	// A download that redirects to a storage host is still the site's file.
 	if !s.owns(u) && (!file || w.hops == 0 || !s.allowsAssetHost(u)) {
 		return remote

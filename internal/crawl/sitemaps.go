@@ -38,20 +38,29 @@ func (c *Crawler) findSitemaps(robotsFile weburl.URL, rules *robots.Rules) error
 	if !c.readsSitemaps() || c.later.startFailed {
 		return nil
 	}
-	places := []string{"/sitemap.xml"}
-	if rules != nil && len(rules.Sitemaps) > 0 {
+	places, named := []string{"/sitemap.xml"}, rules != nil && len(rules.Sitemaps) > 0
+	if named {
 		places = rules.Sitemaps
 	} else if start := c.later.firstPage; start.Origin() == robotsFile.Origin() && c.scope.holds(start.Folder()) {
 		places = append(places, string(start.Folder())+"sitemap.xml") // a site generator's, below another site
 	}
 	for _, place := range places {
 		if u, ok := robotsFile.Resolve(place); ok {
-			if _, err := c.admitURL(c.site.Identity(u, true), &way{roles: catalog.AsSitemap}); err != nil {
+			id, err := c.admitURL(c.site.Identity(u, true), &way{roles: catalog.AsSitemap})
+			if err != nil {
 				return err
 			}
+			c.later.guessed[id] = !named
 		}
 	}
 	return nil
+}
+
+// missSitemap tells of a sitemap that the site names, and does not give.
+func (c *Crawler) missSitemap(j *job, why string) {
+	if j.roles.Has(catalog.AsSitemap) && !j.isRobots && !c.later.guessed[j.id] {
+		c.notice(fmt.Sprintf("the sitemap %s was not read, since %s", j.url, why))
+	}
 }
 
 func (c *Crawler) admitURL(u weburl.URL, w *way) (catalog.URLID, error) {

@@ -66,31 +66,34 @@ func (n *Namer) turn(p plan, u, start weburl.URL) int {
 
 // Settle names all that has no name. With final set, the names freeze.
 func (n *Namer) Settle(final bool) error {
-	_, err := n.w.EndStaleShares(n.view.Run.ID)
-	for again := true; again && err == nil; {
-		again, err = n.nameAll()
+	if !final {
+		return n.nameAll() // shares hold, since an update may have come to only one of their URLs
 	}
-	if err == nil && final {
-		err = n.w.FreezeNames()
+	// A second round follows where an owner comes back with another body, and takes its file from those that shared it.
+	for round := 0; ; round++ {
+		ended, err := n.w.EndStaleShares(n.view.Run.ID)
+		if err != nil {
+			return err
+		}
+		if round > 0 && !ended {
+			return n.w.FreezeNames()
+		}
+		if err := n.nameAll(); err != nil {
+			return err
+		}
 	}
-	return err
 }
 
-// nameAll reports whether that has left URLs without a name: an owner that
-// comes back with another body takes its file from those that shared it.
-func (n *Namer) nameAll() (again bool, err error) {
+func (n *Namer) nameAll() error {
 	start, err := n.view.Start()
 	if err != nil {
-		return false, err
+		return err
 	}
 	first, err := n.firstTurn(start.Address)
 	if err != nil || first == noTurn {
-		return false, err
+		return err
 	}
-	if err := n.nameFrom(first, start.Address); err != nil {
-		return false, err
-	}
-	return n.w.EndStaleShares(n.view.Run.ID)
+	return n.nameFrom(first, start.Address)
 }
 
 // firstTurn returns the turn at which naming has to begin. The names that Try
@@ -121,6 +124,7 @@ func (n *Namer) nameFrom(first int, start weburl.URL) error {
 	if err != nil {
 		return err
 	}
+	before := n.w.LastFile()
 	for turn := first; turn <= lastTurn; turn++ {
 		for u, err := range n.view.Unnamed() {
 			if err != nil {
@@ -131,6 +135,11 @@ func (n *Namer) nameFrom(first int, start weburl.URL) error {
 					return err
 				}
 			}
+		}
+	}
+	if n.others != nil {
+		if err := n.w.MarkUnwritten(before); err != nil {
+			return err
 		}
 	}
 	return n.w.CloseNames(n.view.Run.ID)
@@ -171,7 +180,7 @@ func suffix(key string, attempt int) string {
 
 // claim also returns a name that the URL had before.
 func (n *Namer) claim(id catalog.URLID, name string) (catalog.FileID, error) {
-	if n.others.at(name) == nil {
+	if !n.others.blockFile(name) {
 		if file, err := n.w.ClaimFile(foldHash(name), id, name); file != 0 || err != nil {
 			return file, err
 		}
@@ -232,7 +241,7 @@ func (n *Namer) claimFolder(wanted string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if other := n.others.at(name); file.ID == 0 && (other == nil || other.IsDir()) {
+		if file.ID == 0 && !n.others.blockFolder(name) {
 			return name, n.w.ClaimFolder(foldHash(name), name)
 		}
 	}

@@ -3,17 +3,15 @@ package naming
 import (
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
 
 	"github.com/mirror/mirror/internal/catalog"
 )
 
 // others finds what people have put into a copy's folder, so that new names keep clear of it.
 type others struct {
-	dir string
-	// own holds the hashes of the files that the next build removes, and of their folders.
-	own map[int64]bool
+	tree fs.FS
+	// own holds the files that the next build removes or replaces, by their foldHash.
+	own map[int64]string
 }
 
 // findOthers returns nil until a first run has finished. A power cut in that one
@@ -22,23 +20,45 @@ func findOthers(w *catalog.Writer) (*others, error) {
 	if frozen, err := w.NamesFrozen(); !frozen || err != nil {
 		return nil, err
 	}
-	o := &others{dir: w.Dir, own: map[int64]bool{foldHash(Entry): true}}
+	o := &others{os.DirFS(w.Dir), map[int64]string{foldHash(Entry): Entry}}
 	for name, err := range w.Leftovers() {
 		if err != nil {
 			return nil, err
 		}
-		for ; name != "." && name != "/"; name = path.Dir(name) {
-			o.own[foldHash(name)] = true
-		}
+		o.own[foldHash(name)] = name
 	}
 	return o, nil
 }
 
-// at returns what stands at a name that no URL has claimed, or nil.
+// at returns what stands at a name, or nil. The build reports a folder that cannot be read.
 func (o *others) at(name string) fs.FileInfo {
-	if o == nil || o.own[foldHash(name)] {
+	if o == nil {
 		return nil
 	}
-	info, _ := os.Lstat(filepath.Join(o.dir, name)) // the build reports a folder that cannot be read
+	info, _ := fs.Lstat(o.tree, name)
 	return info
+}
+
+// blockFolder reports whether someone's file has the name.
+func (o *others) blockFolder(name string) bool {
+	info := o.at(name)
+	if info == nil || info.IsDir() {
+		return false
+	}
+	own := o.at(o.own[foldHash(name)])
+	return own == nil || !os.SameFile(own, info) // only some file systems take another spelling for the same file
+}
+
+// blockFile reports whether someone's file has the name, or lies in a folder that has it.
+func (o *others) blockFile(name string) (found bool) {
+	if info := o.at(name); info == nil || !info.IsDir() {
+		return info != nil && o.blockFolder(name)
+	}
+	_ = fs.WalkDir(o.tree, name, func(inner string, _ fs.DirEntry, err error) error { // it passes errors to the function
+		if found = err != nil || o.blockFolder(inner); found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }

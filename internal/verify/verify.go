@@ -157,8 +157,8 @@ func (c *checker) compare(file io.Reader, entry *catalog.Entry) (bool, error) {
 		return false, err
 	}
 	c.checkLinks(entry, have)
-	want, err := c.renderer.Render(entry)
-	return bytes.Equal(have, want), err
+	want, lacking, err := c.renderer.Render(entry)
+	return lacking || bytes.Equal(have, want), err
 }
 
 // checkLinks reads the file as a browser would, without the catalog's help.

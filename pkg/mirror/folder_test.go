@@ -172,6 +172,7 @@ func TestALostOriginalHarmsNoOtherFile(t *testing.T) {
 			testsite.Equal(t, "files", tree.Names(), whole.Names())
 		} else {
 			tree.MustEqual(t, whole)
+			testsite.Equal(t, "faults", strings.Count(faults(t, o.Dir), "\n"), 2)
 		}
 		get(t, o)
 		testsite.ReadTree(t, o.Dir).MustEqual(t, whole)
@@ -199,4 +200,54 @@ func TestBuildingAnEarlierRunLeavesTheLastOneItsNames(t *testing.T) {
 	testsite.Equal(t, "run", get(t, o).Run, 2)
 	build(t, o.Dir, 1)
 	testsite.Equal(t, "file", lookup(t, o.Dir, site.URL+"/b").File, "b.html")
+}
+
+func TestAResumedUpdateTellsTheUsersFilesFromItsOwn(t *testing.T) {
+	t.Parallel()
+	site := testsite.Start(t, testsite.Routes{"/": testsite.Links()})
+	o := options(t, site)
+	get(t, o)
+	put(t, o.Dir, "docs/mine.txt", "mine")
+	put(t, o.Dir, "Notes.html", "mine")
+	site.Set(testsite.Routes{
+		"/": testsite.Links("/docs/x.html", "/notes.html", "/late"), "/docs/x.html": testsite.Echo, "/notes.html": testsite.Echo,
+		"/late": testsite.Links("/docs", "/Notes.html"), "/docs": testsite.File("application/octet-stream", "\x00"), "/Notes.html": testsite.Echo,
+	})
+	inSittings(t, o, 3)
+	tree := testsite.ReadTree(t, o.Dir)
+	testsite.Equal(t, "the user's files", tree["docs/mine.txt"]+tree["Notes.html"], "minemine")
+	testsite.Equal(t, "faults", faults(t, o.Dir), "")
+}
+
+func TestARejectedRunClaimsNoFileOfTheUsers(t *testing.T) {
+	t.Parallel()
+	site := smallSite(t)
+	o := options(t, site)
+	get(t, o)
+	site.Set(testsite.Routes{"/": testsite.Links("/notes"), "/notes": testsite.Echo, "/a": nil, "/b": nil, "/c": nil})
+	testsite.Contains(t, notes(get(t, o)), "as after a migration")
+	put(t, o.Dir, "notes.html", "mine")
+	build(t, o.Dir, 0)
+	_, err := mirror.Build(t.Context(), o.Dir, mirror.BuildOptions{Run: 2})
+	testsite.Contains(t, fmt.Sprint(err), "notes.html is not the copy's")
+	testsite.Equal(t, "the user's file", testsite.ReadTree(t, o.Dir)["notes.html"], "mine")
+}
+
+func TestASharedFileFollowsTheRunThatIsBuilt(t *testing.T) {
+	t.Parallel()
+	same := testsite.HTML("AAAA")
+	site := testsite.Start(t, testsite.Routes{"/": testsite.Links("/d/", "/late"), "/d/": same, "/late": testsite.Links("/d/index.html"), "/d/index.html": same})
+	o := options(t, site)
+	o.Limits.Pages = 2
+	get(t, o)
+	o.Limits.Pages, o.Content.SkipQuery, o.Prune = 0, true, true
+	get(t, o)
+	build(t, o.Dir, 1)
+	testsite.Contains(t, testsite.ReadTree(t, o.Dir)["d/index.html"], "AAAA")
+
+	site.Set(testsite.Routes{"/d/": testsite.HTML("BBBB"), "/d/index.html": nil})
+	get(t, o)
+	build(t, o.Dir, 2)
+	get(t, o)
+	testsite.Contains(t, testsite.ReadTree(t, o.Dir)["d/index.html"], "BBBB")
 }

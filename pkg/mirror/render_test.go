@@ -183,3 +183,15 @@ func TestRenderRefusesBadOptions(t *testing.T) {
 	}
 	testsite.Equal(t, "requests", site.Count(), 0)
 }
+
+func TestAPageIsShownAgainOnceItsDataHasCome(t *testing.T) {
+	site := testsite.Start(t, testsite.Routes{
+		"/":         app(`app.innerHTML = '<a href="' + at("item", await (await fetch(at("api", "item"))).json()) + '">item</a>'`),
+		"/api/item": testsite.InTurn(testsite.Answer(500), testsite.File("application/json", "7")), "/item/7": testsite.Echo,
+	})
+	o := rendering(t, site)
+	testsite.Equal(t, "gaps", get(t, o).Gaps, true)
+	o.RetryFailed = true
+	testsite.Equal(t, "complete", get(t, o).Complete, true)
+	testsite.Equal(t, "state", lookup(t, o.Dir, site.URL+"/item/7").State, store.Saved)
+}

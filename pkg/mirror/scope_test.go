@@ -254,3 +254,43 @@ func TestAShorterWayThatShowsLateReachesTheEndOfAChain(t *testing.T) {
 	get(t, o)
 	testsite.Equal(t, "depth", lookup(t, o.Dir, site.URL+"/p6").Depth, lookup(t, o.Dir, site.URL+"/shortcut").Depth+2)
 }
+
+func TestAFileMayRedirectToAnyURLThatIsNoPage(t *testing.T) {
+	t.Parallel()
+	pdf := testsite.File("application/pdf", "%PDF")
+	storage := testsite.Start(t, testsite.Routes{"/blob?sig=1": pdf, "/linked.pdf": pdf, "/front": testsite.Links("/beyond")})
+	site := testsite.Start(t, testsite.Routes{
+		"/docs/":      testsite.Links(storage.URL+"/linked.pdf", "a.pdf", "b.pdf", "c.pdf", "get", "away"),
+		"/docs/a.pdf": testsite.Redirect("/sign?id=1"), "/sign?id=1": testsite.Redirect(storage.URL + "/blob?sig=1"),
+		"/docs/b.pdf": testsite.Redirect("/download.php?id=2"), "/download.php?id=2": pdf,
+		"/docs/c.pdf": testsite.Redirect(storage.URL + "/front"),
+		"/docs/get":   testsite.Redirect(storage.URL + "/linked.pdf"), "/docs/away": testsite.Redirect(storage.URL + "/other"),
+	})
+	o := options(t, site, "/docs/")
+	get(t, o)
+	testsite.Equal(t, "asked", storage.Asked(), "/blob?sig=1 /front /linked.pdf")
+	tree := testsite.ReadTree(t, o.Dir)
+	for path, want := range map[string]string{"a.pdf": "%PDF", "b.pdf": "%PDF", "get": "%PDF", "c.pdf": ""} {
+		testsite.Equal(t, path, tree[lookup(t, o.Dir, site.URL+"/docs/"+path).File], want)
+	}
+}
+
+func TestSitemapsOfSubdomainsAreReadAndUnreadableOnesNamed(t *testing.T) {
+	t.Parallel()
+	blog := testsite.Start(t, testsite.Routes{
+		"/": testsite.Echo, "/orphan": testsite.Echo, "/closed.xml": testsite.Answer(403),
+		"/robots.txt": testsite.File("text/plain", "User-agent: *\nDisallow: /barred\nSitemap: /open.xml\nSitemap: /closed.xml\nSitemap: /barred.xml"),
+		"/open.xml":   testsite.File("text/xml", "<urlset><url><loc>/orphan</loc></url></urlset>"),
+	})
+	origin := "http://blog.site.test" + blog.Port()
+	site := testsite.Start(t, testsite.Routes{"/": testsite.Links(origin)})
+	o := options(t, site)
+	o.URLs, o.Access.Resolve = []string{"site.test" + site.Port()}, []string{"*" + site.Port() + ":127.0.0.1", "*" + blog.Port() + ":127.0.0.1"}
+	var notices []string
+	o.Scope.Reach, o.OnNotice = mirror.WithinDomain, func(text string) { notices = append(notices, text) }
+	get(t, o)
+	testsite.Equal(t, "state", lookup(t, o.Dir, origin+"/orphan").State, store.Saved)
+	slices.Sort(notices)
+	testsite.Equal(t, "notices", strings.ReplaceAll(strings.Join(notices, "\n"), origin, ""),
+		"the sitemap /barred.xml was not read, since robots.txt forbids it\nthe sitemap /closed.xml was not read, since it answers 403 Forbidden")
+}

@@ -1,0 +1,48 @@
+package catalog
+
+import (
+	"errors"
+	"iter"
+)
+
+// Which of the claimed names have a file in the tree.
+
+// Leftovers lists the names that ReopenNames has taken back.
+func (c *Catalog) Leftovers() iter.Seq2[string, error] {
+	return rows(c.db, "SELECT name FROM leftovers", (*row).text)
+}
+
+// LastFile returns the newest claim.
+func (w *Writer) LastFile() FileID { return FileID(w.last.file) }
+
+// MarkUnwritten records that the tree has no file yet for the claims after the given one.
+func (w *Writer) MarkUnwritten(after FileID) error {
+	return w.db.exec("INSERT INTO unwritten SELECT id FROM files WHERE id > ? AND name NOT IN leftovers", num(after))
+}
+
+// UnwrittenNames lists the run's names at which the tree has no file of the copy's.
+func (v *View) UnwrittenNames() iter.Seq2[string, error] {
+	return rows(v.db, "SELECT name FROM unwritten CROSS JOIN files f ON f.id = unwritten.file WHERE NOT ("+unusedFile+")", (*row).text, num(v.Run.ID))
+}
+
+// unusedFile holds for a row f of files that the run does not have.
+const unusedFile = ` NOT EXISTS (SELECT 1 FROM visits WHERE key = (?1 << 32) + f.url AND file = f.id)
+	AND f.id NOT IN (SELECT file FROM visits v WHERE` + inRun + "AND traits & 8)"
+
+// StaleNames lists the files that an earlier build may have left, and that
+// this run does not have.
+func (v *View) StaleNames() iter.Seq2[string, error] {
+	return rows(v.db, `SELECT name FROM leftovers WHERE name NOT IN (SELECT name FROM files)
+		UNION ALL SELECT name FROM files f WHERE`+unusedFile+" AND f.id NOT IN unwritten", (*row).text, num(v.Run.ID))
+}
+
+// ForgetStale is called once the files of StaleNames are gone, and before the run's are written.
+// What someone then puts at such a name is not the copy's.
+func (w *Writer) ForgetStale(run int, wereAny bool) error {
+	err := errors.Join(w.db.exec("DELETE FROM leftovers"),
+		w.db.exec("DELETE FROM unwritten WHERE NOT EXISTS (SELECT 1 FROM files f WHERE f.id = unwritten.file AND"+unusedFile+")", num(run)))
+	if err != nil || !wereAny {
+		return err
+	}
+	return w.db.exec("INSERT OR IGNORE INTO unwritten SELECT id FROM files f WHERE"+unusedFile, num(run))
+}
