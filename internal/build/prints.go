@@ -33,8 +33,9 @@ func (p *prints) load(view *catalog.View) error {
 		}
 		p.hasEntry = p.hasEntry || placed.Name == naming.Entry
 		p.needsRuntime, p.routes = p.needsRuntime || placed.Traits.Has(catalog.NeedsRuntime), p.routes+1
-		p.all = p.all.with(uint64(placed.Capture)).with(uint64(placed.Target)).with(uint64(placed.Roles)).with(uint64(catalog.Hash(placed.Name)))
+		p.all = p.all.with(uint64(placed.Capture)).with(uint64(placed.Roles)).with(uint64(catalog.Hash(placed.Name)))
 		if placed.State == catalog.Redirect {
+			p.all = p.all.with(uint64(placed.URL)).with(uint64(placed.Target))
 			redirects = append(redirects, placed.URL)
 		} else {
 			put(&p.byURL, placed.URL, printOf(placed.Name, placed.Traits, placed.Capture))
@@ -45,7 +46,14 @@ func (p *prints) load(view *catalog.View) error {
 			}
 		}
 	}
-	p.needsRuntime = p.needsRuntime && view.Run.Scripts == catalog.RunScripts
+	if p.needsRuntime = p.needsRuntime && view.Run.Scripts == catalog.RunScripts; p.needsRuntime {
+		for route, err := range view.RoutedErrors() {
+			if err != nil {
+				return err
+			}
+			p.all = p.all.with(uint64(route.URL)).with(uint64(route.Status))
+		}
+	}
 	for _, id := range redirects {
 		t, err := locateID(view, id)
 		if err != nil {

@@ -153,6 +153,9 @@ func (c *Crawler) loadMarks(retry bool) error {
 		case catalog.Skipped, catalog.Remote:
 			m.status = turnedDown
 		default:
+			if b.Reason == catalog.RedirectLoop { // a later redirect may lead into it
+				c.later.redirects[b.URL] = b.Target
+			}
 		}
 		if retry && (b.State == catalog.Failed || b.Reason == catalog.Forbidden || b.Reason == catalog.Unreachable || b.Reason == catalog.NotRendered) {
 			c.later.gaps = append(c.later.gaps, b.URL)

@@ -14,7 +14,7 @@ import (
 	"github.com/mirror/mirror/pkg/store"
 )
 
-var seeds = flag.Int("seeds", 8, "the number of random sites that are copied in many sittings")
+var seeds = flag.Int("seeds", 6, "the number of random sites that are copied in many sittings")
 
 // tangledSite has names that clash, and URLs that are reached in several roles.
 func tangledSite(random *rand.Rand) testsite.Routes {
@@ -64,17 +64,31 @@ func TestRunsInManySittingsEndAsUnbrokenOnes(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			site := testsite.Start(t, nil)
-			unbroken, broken := options(t, site), options(t, site)
-			for run := 1; run <= 2; run++ {
+			unbroken := options(t, site)
+			unbroken.Force, unbroken.Prune = true, seed%2 == 1
+			if seed%3 == 2 {
+				unbroken.Scope.Depth = new(3)
+			}
+			broken, fresh := unbroken, unbroken
+			broken.Dir, fresh.Dir = t.TempDir(), t.TempDir()
+			for run := 1; run <= 3; run++ {
 				site.Set(testsite.Routes{"/robots.txt": nil})
 				site.Set(tangledSite(random))
-				unbroken.Force, broken.Force = true, true
 				want, got := get(t, unbroken), inSittings(t, broken, 1+random.IntN(2))
 				if got.Run != run || !maps.Equal(got.States, want.States) {
 					t.Errorf("run %d ends as run %d with %v, and not %v", run, got.Run, got.States, want.States)
 				}
 				testsite.ReadTree(t, broken.Dir).MustEqual(t, testsite.ReadTree(t, unbroken.Dir))
 				testsite.Equal(t, "faults", faults(t, broken.Dir), "")
+			}
+			get(t, fresh)
+			saved, err := store.Open(fresh.Dir)
+			testsite.Must(t, err)
+			defer saved.Close()
+			for entry, err := range saved.Entries() {
+				if testsite.Must(t, err); entry.State == store.Saved {
+					testsite.Equal(t, entry.URL+" after the updates", lookup(t, broken.Dir, entry.URL).State, store.Saved)
+				}
 			}
 		})
 	}
