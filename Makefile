@@ -72,16 +72,8 @@ install: ## Install mirror into Go's bin folder
 generate: ## Write docs/commands.md, and record new flags and exported names as promised
 	go test ./cmd/mirror ./internal/surface -run 'IsKept|AreKept|Reference' -update
 
-# By default, Go spends up to a minute on shrinking each new input, which leaves a slow target no time.
-# A bare "context deadline exceeded" at the end of FUZZTIME is a race in Go 1.26 (go.dev/issue/75804), and no finding.
 fuzz: ## Run each fuzz target for FUZZTIME, 5m by default; PKG narrows them
-	@folders=$$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.Dir}}{{end}}' $(PKG)) || exit; \
-	echo "$$folders" | { failed=; while read -r folder; do \
-		for name in $$(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' "$$folder"/*_test.go); do \
-			echo $$name; \
-			go test "$$folder" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x || failed="$$failed $${folder##*/}.$$name"; \
-		done; \
-	done; test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }; }
+	tools/fuzz $(FUZZTIME) $(PKG)
 
 bench: build ## Time mirror beside wget2, wget and httrack; ARGS='-runs 5 python' narrows it
 	go run ./tools/bench $(ARGS)

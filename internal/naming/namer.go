@@ -206,6 +206,12 @@ func (n *Namer) share(u catalog.Unnamed, p plan, folder string) (bool, error) {
 		owner.Original.MediaType != u.MediaType || owner.Address.Folder() != u.Address.Folder() {
 		return false, err
 	}
+	// A pruned URL that comes back gets the name that it had.
+	for attempt := range 2 {
+		if former, err := n.w.FileByFold(foldHash(folder + p.stem + suffix(string(u.Address), attempt) + p.ext)); former.URL == u.URL || err != nil {
+			return false, err
+		}
+	}
 	return true, n.w.ShareFile(n.view.Run.ID, u.URL, held.ID)
 }
 
