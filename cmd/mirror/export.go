@@ -28,7 +28,13 @@ func newExport() *cobra.Command {
 			if err != nil {
 				return usage(cmd, err.Error())
 			}
-			view, err := catalog.OpenView(args[0], run)
+			shown := run
+			if format == archive.ZIP && run == 0 {
+				if shown, err = catalog.TreeRun(args[0]); err != nil {
+					return err
+				}
+			}
+			view, err := catalog.OpenView(args[0], shown)
 			if err != nil {
 				return err
 			}

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mirror/mirror/internal/importer"
-	"github.com/mirror/mirror/internal/naming"
 	"github.com/mirror/mirror/internal/plain"
 	"github.com/mirror/mirror/internal/weburl"
 )
@@ -63,7 +62,7 @@ func printImport(cmd *cobra.Command, dir string, result importer.Result) error {
 	if result.Breaks > 0 {
 		cmd.PrintErrln("  The archive is cut off or damaged. The copy has the records that are whole.")
 	}
-	cmd.PrintErrf("Open %s\n", filepath.Join(dir, naming.Entry))
+	cmd.PrintErrf("Open %s\n", plain.Line(filepath.Join(dir, result.StartFile)))
 	if result.Breaks+result.Flawed > 0 {
 		return errGaps
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mirror/mirror/internal/catalog"
 	"github.com/mirror/mirror/internal/plain"
 	"github.com/mirror/mirror/internal/search"
 )
@@ -18,10 +19,14 @@ Once it is there, update and build keep it fresh.`,
 		Example: `  mirror index example.com    # then open example.com/_mirror/search.html`,
 		Args:    oneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := catalog.TreeRun(args[0])
+			if err != nil {
+				return err
+			}
 			screen := newScreen(cmd.ErrOrStderr(), false)
 			options := indexOptions(screen)
 			options.OnWrite = func(done, total int) { screen.counting("of the search page", done, total) }
-			written, err := search.WritePage(cmd.Context(), args[0], 0, options)
+			written, err := search.WritePage(cmd.Context(), args[0], run, options)
 			if screen.close(); err != nil {
 				return err
 			}

@@ -49,10 +49,12 @@ func verifyFiles(cmd *cobra.Command, view *catalog.View) error {
 	cmd.PrintErrf("Checked %s, %s and %s: %s.\n", plain.Count(totals.Originals, "original"), plain.Count(totals.Files, "file"),
 		plain.Count(totals.Links, "local link"), plain.Count(totals.Faults, "fault"))
 	switch {
-	case totals.Lost > 0:
+	case totals.Needs[verify.Update] > 0:
 		cmd.PrintErrf("mirror update %s fetches the lost originals again, if the site still has them.\n", shellWord(view.Dir))
-	case totals.Faults > 0:
+	case totals.Needs[verify.Build] > 0:
 		cmd.PrintErrf("mirror build %s mends the tree.\n", shellWord(view.Dir))
+	case totals.Needs[verify.Backup] > 0:
+		cmd.PrintErrln("The current run's files are whole. Only a backup has the other originals.")
 	default:
 		return nil
 	}

@@ -113,7 +113,7 @@ func (b *builder) makeWay(w *catalog.Writer, tree *store.Tree) error {
 			return err
 		}
 	}
-	if err := w.ForgetStale(b.view.Run.ID, wereAny); err != nil {
+	if err := errors.Join(w.ForgetStale(b.view.Run.ID, wereAny), w.SetTreeRun(b.view.Run.ID)); err != nil {
 		return err
 	}
 	if b.Drafts != nil {

@@ -34,7 +34,7 @@ func (p *prints) load(view *catalog.View) error {
 		p.hasEntry = p.hasEntry || placed.Name == naming.Entry
 		p.needsRuntime, p.routes = p.needsRuntime || placed.Traits.Has(catalog.NeedsRuntime), p.routes+1
 		p.all = p.all.with(uint64(placed.Capture)).with(uint64(placed.Roles)).with(uint64(catalog.Hash(placed.Name)))
-		if placed.State == catalog.Redirect {
+		if placed.Target != 0 {
 			p.all = p.all.with(uint64(placed.URL)).with(uint64(placed.Target))
 			redirects = append(redirects, placed.URL)
 		} else {

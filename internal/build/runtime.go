@@ -139,7 +139,7 @@ func (w *runtimeWriter) writeAll(source string, routes int) error {
 func (w *runtimeWriter) addRoute(entries table, route catalog.Routed) (err error) {
 	entry := tableEntry{Name: route.Name}
 	switch {
-	case route.State == catalog.Redirect:
+	case route.Redirects:
 		final, err := w.view.Entry(route.URL)
 		if err == nil {
 			final, err = w.view.Final(final)

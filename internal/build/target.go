@@ -77,7 +77,7 @@ func Locate(view *catalog.View, u weburl.URL) (Target, error) {
 // locateLink is Locate with a shortcut for pages, which most links lead to.
 func locateLink(view *catalog.View, u weburl.URL) (Target, error) {
 	e, err := view.Place(u)
-	if err == nil && (e.State == "" || e.State == catalog.Redirect || e.Name != "" && !e.Traits.Has(catalog.IsPage)) {
+	if err == nil && (e.State == "" || e.Redirects() || e.Name != "" && !e.Traits.Has(catalog.IsPage)) {
 		return Locate(view, u)
 	}
 	return Target{Name: e.Name, URL: u}, err

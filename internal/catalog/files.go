@@ -142,8 +142,8 @@ func (w *Writer) NamesFrozen() (bool, error) {
 
 // Placed is a visit's place in the tree.
 type Placed struct {
-	URL     URLID
-	State   State
+	URL URLID
+	// Target is 0 unless the URL redirects.
 	Target  URLID
 	Capture CaptureID
 	Traits  Traits
@@ -156,12 +156,12 @@ type Placed struct {
 
 // Placed lists the visits that have a file, or redirect, in the order of their ids.
 func (v *View) Placed() iter.Seq2[Placed, error] {
-	return rows(v.db, "SELECT "+visitURL+`, v.state, v.target, v.capture, v.traits, v.roles, f.name,
+	return rows(v.db, "SELECT "+visitURL+`, iif(`+redirects+`, v.target, 0), v.capture, v.traits, v.roles, f.name,
 		CASE WHEN v.file = 0 THEN 0 WHEN f.url = `+visitURL+` THEN 1
 			WHEN EXISTS (SELECT 1 FROM visits WHERE key = (?1 << 32) + f.url AND file = f.id) THEN 0
 			ELSE v.key IN (SELECT key FROM (`+heirs+`)) END, v.links
-		FROM visits v LEFT JOIN files f ON f.id = v.file WHERE`+inRun+"AND (v.file != 0 OR v.state = 'redirect') ORDER BY v.key",
+		FROM visits v LEFT JOIN files f ON f.id = v.file WHERE`+inRun+"AND (v.file != 0 OR "+redirects+") ORDER BY v.key",
 		func(r *row) Placed {
-			return Placed{URLID(r.int64()), State(r.text()), URLID(r.int64()), CaptureID(r.int64()), Traits(r.int()), Role(r.int()), r.text(), r.int() != 0, r.blob()}
+			return Placed{URLID(r.int64()), URLID(r.int64()), CaptureID(r.int64()), Traits(r.int()), Role(r.int()), r.text(), r.int() != 0, r.blob()}
 		}, num(v.Run.ID))
 }

@@ -17,9 +17,10 @@ type Fate struct {
 
 // Fate judges the visit itself, and does not follow its redirect.
 func (v *Visit) Fate() (f Fate) {
+	if v.Redirects() {
+		return Fate{Target: v.Target}
+	}
 	switch v.State {
-	case Redirect:
-		f.Target = v.Target
 	case Broken, Gone:
 		f.Broken = true
 	case Failed:

@@ -11,7 +11,7 @@ type Routed struct {
 	Shard     int
 	URL       URLID
 	Address   weburl.URL
-	State     State
+	Redirects bool
 	Roles     Role
 	Name      string
 	MediaType string
@@ -25,12 +25,12 @@ const routedError = "v.answer != 0 AND v.reason IN ('status', 'absent') AND v.ro
 // Routed lists the URLs that have a file, redirect or are broken, by shard and
 // then bytewise. shards is a power of two.
 func (v *View) Routed(shards int) iter.Seq2[Routed, error] {
-	return rows(v.db, `SELECT (u.hash >> 8) & ?3, u.id, u.url, v.state, v.roles, f.name, (SELECT type FROM captures WHERE id = v.capture), v.size,
+	return rows(v.db, `SELECT (u.hash >> 8) & ?3, u.id, u.url, `+redirects+`, v.roles, f.name, (SELECT type FROM captures WHERE id = v.capture), v.size,
 		iif(v.file = 0, (SELECT status FROM captures WHERE id = v.answer), 0)
 		FROM visits v JOIN urls u ON u.id = `+visitURL+" LEFT JOIN files f ON f.id = v.file WHERE"+inRun+
-		"AND (v.file != 0 OR v.state = 'redirect' OR "+routedError+") ORDER BY 1, 3",
+		"AND (v.file != 0 OR "+redirects+" OR "+routedError+") ORDER BY 1, 3",
 		func(r *row) Routed {
-			return Routed{r.int(), URLID(r.int64()), weburl.URL(r.text()), State(r.text()), Role(r.int()), r.text(), r.text(), r.int64(), r.int()}
+			return Routed{r.int(), URLID(r.int64()), weburl.URL(r.text()), r.int() != 0, Role(r.int()), r.text(), r.text(), r.int64(), r.int()}
 		}, num(v.Run.ID), num(AsSitemap), num(shards-1))
 }
 

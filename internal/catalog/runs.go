@@ -49,7 +49,7 @@ func (c *Catalog) Runs() ([]Run, error) {
 	return runs, errors.Join(err, bad)
 }
 
-// CurrentRun returns the number of the run that the tree shows, or 0.
+// CurrentRun returns the number of the run that readers see, or 0.
 func (c *Catalog) CurrentRun() (int, error) {
 	id, err := c.meta("current_run")
 	return int(id), err
@@ -87,6 +87,19 @@ func OpenView(dir string, number int) (*View, error) {
 	}
 	return view, nil
 }
+
+// TreeRun returns the number of the run from which the tree of the copy in dir was last built, or 0.
+func TreeRun(dir string) (int, error) {
+	c, err := Open(dir)
+	if err != nil {
+		return 0, err
+	}
+	id, err := c.meta("tree_run")
+	return int(id), errors.Join(err, c.Close())
+}
+
+// SetTreeRun is called before a build writes.
+func (w *Writer) SetTreeRun(number int) error { return w.setMeta("tree_run", int64(number)) }
 
 // SaveRun adds or replaces a run.
 func (w *Writer) SaveRun(run Run) error {

@@ -17,11 +17,12 @@ type Source struct {
 }
 
 // Sources lists one URL for each file of the tree, in the order of their ids.
-// It leaves out redirects, robots.txt and sitemaps.
+// It leaves out robots.txt, sitemaps, and pages that now redirect within the copy.
 func (v *View) Sources() iter.Seq2[Source, error] {
 	return rows(v.db, "SELECT u.id, u.url, f.name, c.type, c.charset, c.body FROM visits v JOIN urls u ON u.id = "+visitURL+`
 		JOIN captures c ON c.id = v.capture LEFT JOIN files f ON f.id = v.file
-		WHERE`+inRun+`AND v.state != 'redirect' AND v.roles != ?2 AND NOT v.traits & ?3
+		WHERE`+inRun+`AND v.roles != ?2 AND NOT v.traits & ?3
+		AND NOT (`+redirects+` AND EXISTS (SELECT 1 FROM visits WHERE key = (?1 << 32) + v.target AND (capture != 0 OR target != 0)))
 		AND (f.url IS NULL OR f.url = u.id OR NOT EXISTS (
 			SELECT 1 FROM visits WHERE key = (?1 << 32) + f.url AND file = f.id AND state != 'redirect'))
 		ORDER BY v.key`, func(r *row) Source {

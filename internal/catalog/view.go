@@ -94,7 +94,7 @@ var finalQuery = strings.Replace(entryQuery, "v.links", "NULL", 1) + "v.key = ?"
 // Final follows redirects, and returns the last entry on the way. It does not read that one's Links.
 func (v *View) Final(entry *Entry) (*Entry, error) {
 	for range MaxRedirects {
-		if entry.State != Redirect {
+		if !entry.Redirects() {
 			break
 		}
 		var next *Entry
@@ -171,10 +171,12 @@ func (v *View) Start() (*Entry, error) {
 }
 
 // Place is a quicker Find, for a URL as the site's rules spell it. Of the Entry,
-// only State, Traits and Name are set; State is "" if the run does not know the URL.
+// only State, Reason, Target, Traits and Name are set; State is "" if the run does not know the URL.
 func (v *View) Place(u weburl.URL) (e Entry, err error) {
-	_, err = v.db.one(`SELECT v.state, v.traits, f.name FROM urls u CROSS JOIN visits v ON v.key = (?1 << 32) + u.id
+	_, err = v.db.one(`SELECT v.state, v.reason, v.target, v.traits, f.name FROM urls u CROSS JOIN visits v ON v.key = (?1 << 32) + u.id
 		LEFT JOIN files f ON f.id = v.file WHERE u.hash = ?2 AND u.url = ?3`,
-		func(r *row) { e.State, e.Traits, e.Name = State(r.text()), Traits(r.int()), r.text() }, num(v.Run.ID), num(Hash(string(u))), text(u))
+		func(r *row) {
+			e.State, e.Reason, e.Target, e.Traits, e.Name = State(r.text()), Reason(r.text()), URLID(r.int64()), Traits(r.int()), r.text()
+		}, num(v.Run.ID), num(Hash(string(u))), text(u))
 	return e, err
 }

@@ -82,6 +82,15 @@ type Kept struct {
 	Links   Links
 }
 
+// Redirects reports whether the last word of the site on the URL is a redirect. It
+// holds until a later run has a new answer.
+func (v *Visit) Redirects() bool {
+	return v.State == Redirect || v.Target != 0 && (v.State == Pending || v.State == Failed && v.Reason != OverLimit)
+}
+
+// redirects is Redirects for a visit v in a query.
+const redirects = "(v.state = 'redirect' OR v.target != 0 AND (v.state = 'pending' OR v.state = 'failed' AND v.reason != 'limit'))"
+
 // Explain says in words why the URL was not saved as the server has it, or returns "".
 func (v *Visit) Explain() string {
 	if v.Detail == "" || v.Reason == "" {
@@ -151,9 +160,10 @@ func (w *Writer) Reroute(run int, v *Visit) error {
 		visitKey(run, v.URL), num(v.Roles), num(v.Depth), num(v.Referrer), text(v.Text))
 }
 
-// Settle records the outcome of a request.
+// Settle records the outcome of a request. A failure keeps the target of an earlier redirect.
 func (w *Writer) Settle(run int, v *Visit) error {
-	return w.db.exec(`UPDATE visits SET state = ?2, reason = ?3, detail = ?4, answer = ?5, target = ?6,
+	return w.db.exec(`UPDATE visits SET state = ?2, reason = ?3, detail = ?4, answer = ?5,
+		target = iif(?2 = 'failed' AND ?3 != 'limit' AND ?6 = 0, target, ?6),
 		capture = ?7, traits = ?8, size = ?9, file = ?10, links = ?11, carried = 0 WHERE key = ?1`,
 		visitKey(run, v.URL), text(v.State), text(v.Reason), text(v.Detail), num(v.Answer), num(v.Target),
 		num(v.Capture), num(v.Traits), num(v.Size), num(v.File), blob(v.Links))

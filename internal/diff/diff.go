@@ -89,7 +89,7 @@ func Compare(ctx context.Context, m *match.Map, options Options) (*Diff, error) 
 	d := &Diff{Options: options}
 	followed := make([]bool, len(m.New.Items))
 	for i, found := range m.Matches {
-		if found.Successor != match.None && !m.Old.Items[i].Gone {
+		if found.Successor != match.None && !m.Old.Items[i].Gone && (!c.Runs || !m.Old.Items[i].Unseen) {
 			followed[m.Leaders[found.Successor]] = true
 		}
 	}

@@ -43,6 +43,8 @@ type Options struct {
 // Result is what an import brought.
 type Result struct {
 	Start weburl.URL
+	// StartFile opens the start page.
+	StartFile string
 	// Pages, Assets and Bytes are those of the tree.
 	Pages, Assets int
 	Bytes         int64
@@ -102,7 +104,8 @@ func Import(ctx context.Context, paths []string, dir string, options Options) (R
 	if err := im.record(); err != nil {
 		return Result{}, errors.Join(err, im.w.Discard())
 	}
-	_, err = build.Tree(context.WithoutCancel(ctx), im.w, im.run, build.Options{OnProgress: im.OnBuild})
+	built, err := build.Tree(context.WithoutCancel(ctx), im.w, im.run, build.Options{OnProgress: im.OnBuild})
+	im.result.StartFile = cmp.Or(built.Start, naming.Entry)
 	return im.result, errors.Join(err, im.w.Close())
 }
 

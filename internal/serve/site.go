@@ -66,7 +66,7 @@ func (x *exchange) answer() error {
 	if err != nil {
 		return err
 	}
-	if entry != nil && entry.State == catalog.Redirect {
+	if entry != nil && entry.Redirects() {
 		if done, err := x.redirect(entry); done || err != nil {
 			return err
 		}

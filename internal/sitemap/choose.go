@@ -23,6 +23,7 @@ type Why string
 
 const (
 	NotOK          Why = "the last answer was not 200"
+	NotAsked       Why = "kept from an earlier run, and skipped by this one"
 	OtherHost      Why = "on another host, which needs a sitemap of its own"
 	TooLong        Why = "the URL has 2,048 characters or more"
 	Forbidden      Why = "robots.txt forbids it"
@@ -109,6 +110,9 @@ func (j *judge) loadRobots() error {
 
 // judge returns the zero candidate for what is no page.
 func (j *judge) judge(entry *catalog.Entry) (page candidate, err error) {
+	if entry.State == catalog.Skipped && entry.HasPage() {
+		return candidate{unfit: NotAsked}, nil
+	}
 	if !entry.Fate().Page {
 		return page, nil
 	}

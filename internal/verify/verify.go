@@ -25,12 +25,24 @@ type Fault struct {
 	// Subject is a URL, or a file of the tree.
 	Subject string
 	Problem string
-	// Lost says that only the server can mend it. A build mends the others.
-	Lost bool
+	Remedy  Remedy
 }
 
+// Remedy is what mends a fault.
+type Remedy uint8
+
+const (
+	Build Remedy = iota
+	Update
+	Backup // the site no longer sends that answer
+)
+
 // Totals counts what was checked.
-type Totals struct{ Originals, Files, Links, Faults, Lost int }
+type Totals struct {
+	Originals, Files, Links, Faults int
+	// Needs counts the faults by their Remedy.
+	Needs [Backup + 1]int
+}
 
 type checker struct {
 	view     *catalog.View
@@ -76,7 +88,7 @@ func Copy(ctx context.Context, view *catalog.View, onFault func(Fault), onProgre
 		}
 		if cause := c.lost[entry.Original.Body.ID]; cause != nil {
 			named[entry.Original.Body.ID] = true
-			c.report(Fault{string(entry.Address), cause.Error(), true})
+			c.report(Fault{string(entry.Address), cause.Error(), Update})
 		} else if entry.Name != "" && (!entry.Shared || heirs[entry.URL]) {
 			if err := c.file(entry); err != nil {
 				return c.totals, err
@@ -85,7 +97,7 @@ func Copy(ctx context.Context, view *catalog.View, onFault func(Fault), onProgre
 		}
 	}
 	if others := len(c.lost) - len(named); others > 0 {
-		c.report(Fault{catalog.Folder, fmt.Sprintf("originals of earlier runs or of error pages are damaged or missing: %d", others), true})
+		c.report(Fault{catalog.Folder, fmt.Sprintf("originals of earlier runs or of error pages are damaged or missing: %d", others), Backup})
 	}
 	if !c.has(naming.Entry) && c.totals.Files > 0 {
 		c.report(Fault{Subject: naming.Entry, Problem: "the start page is missing"})
@@ -103,9 +115,8 @@ func Copy(ctx context.Context, view *catalog.View, onFault func(Fault), onProgre
 }
 
 func (c *checker) report(fault Fault) {
-	if c.totals.Faults++; fault.Lost {
-		c.totals.Lost++
-	}
+	c.totals.Faults++
+	c.totals.Needs[fault.Remedy]++
 	c.onFault(fault)
 }
 

@@ -63,7 +63,7 @@ func TestEachFaultIsNamedAndMended(t *testing.T) {
 			if info, err := os.Stat("img"); err == nil && !info.IsDir() {
 				testsite.Must(t, os.Remove("img")) // a build leaves a stranger's file alone
 			}
-			if totals.Lost > 0 {
+			if totals.Needs[verify.Update] > 0 {
 				_, err = mirror.Get(t.Context(), options)
 			} else {
 				_, err = mirror.Build(t.Context(), ".", mirror.BuildOptions{})
@@ -104,4 +104,18 @@ func TestTheFilesThatScriptsNeedAreCheckedToo(t *testing.T) {
 		found, _ = faults(t, dir)
 		testsite.Equal(t, "faults", found, "")
 	}
+}
+
+func TestAnEarlierRunsOriginalNeedsABackup(t *testing.T) {
+	site := testsite.Start(t, testsite.Routes{"/": testsite.InTurn(testsite.HTML("first QZQZ"), testsite.HTML("second"))})
+	options := mirror.Options{URLs: []string{site.URL}, Dir: t.TempDir()}
+	for range 2 {
+		_, err := mirror.Get(t.Context(), options)
+		testsite.Must(t, err)
+	}
+	path := filepath.Join(options.Dir, ".mirror/packs/000001.pack")
+	pack, err := os.ReadFile(path)
+	testsite.Must(t, errors.Join(err, os.WriteFile(path, []byte(strings.Replace(string(pack), "QZQZ", "QZQY", 1)), 0o600)))
+	_, totals := faults(t, options.Dir)
+	testsite.Equal(t, "remedies", totals.Needs, [...]int{verify.Backup: 1})
 }

@@ -188,3 +188,25 @@ func TestA304DoesNotKeepWhatOtherRulesGave(t *testing.T) {
 	testsite.Contains(t, tree["a.html"], `href="b.html"`)
 	testsite.Equal(t, "robots.txt", tree["robots.txt"], "#")
 }
+
+func TestAKnownRedirectHoldsUntilThereIsANewAnswer(t *testing.T) {
+	t.Parallel()
+	site := testsite.Start(t, testsite.Routes{
+		"/": testsite.HTML(`<a href=/a></a><script>fetch("/a")</script><a href=/b></a>`), "/b": testsite.Redirect("/b/"), "/b/": testsite.Echo,
+		"/a": testsite.Redirect("/a/"), "/a/": testsite.Echo,
+	})
+	o := options(t, site)
+	get(t, o)
+	whole := testsite.ReadTree(t, o.Dir)
+	stopAfter(t, o, site.URL+"/")
+	testsite.ReadTree(t, o.Dir).MustEqual(t, whole)
+
+	site.Set(testsite.Routes{"/b": testsite.Answer(500)})
+	testsite.Equal(t, "gaps", get(t, o).Gaps, true)
+	testsite.ReadTree(t, o.Dir).MustEqual(t, whole)
+	testsite.Equal(t, "faults", faults(t, o.Dir), "")
+
+	site.Set(testsite.Routes{"/b": nil})
+	get(t, o)
+	testsite.Contains(t, testsite.ReadTree(t, o.Dir)["index.html"], site.URL+"/b")
+}

@@ -49,7 +49,7 @@ var ErrUnknownURL = errors.New("the copy does not know this URL")
 // a crawl writes to the folder.
 type Copy struct{ view *catalog.View }
 
-// Open opens the copy in dir as its tree shows it.
+// Open opens the current run of the copy in dir.
 func Open(dir string) (*Copy, error) { return OpenRun(dir, 0) }
 
 // OpenRun opens a copy as one of its runs, counted from 1, saw the site.

@@ -45,7 +45,7 @@ func (s *Side) itemOf(entry *catalog.Entry) (Item, bool, error) {
 	switch original := entry.Original; {
 	case entry.Roles == catalog.AsSitemap:
 		return it, false, nil
-	case entry.State == catalog.Redirect:
+	case entry.Redirects():
 		target, err := s.view.URL(entry.Target)
 		if err != nil || target == "" {
 			return it, false, err

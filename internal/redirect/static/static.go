@@ -114,6 +114,9 @@ func (m *mapper) locate(row *rules.Row, entry *catalog.Entry) error {
 		m.owners[key(path)] = strings.TrimPrefix(string(file.URL), m.home)
 	case final != entry && final.State == catalog.Remote:
 		row.To, row.Reason = string(final.Address), "it redirected to another site"
+	case final.State == catalog.Pending:
+		row.Reason += " yet"
+		return nil
 	default:
 		if why := final.Explain(); why != "" {
 			row.Reason += ": " + why
