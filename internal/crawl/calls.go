@@ -144,7 +144,7 @@ func (c *Crawler) decide(ctx context.Context, call *call) (ready bool, err error
 		return false, err
 	}
 	if c.tabs.headers[call.id] != nil && c.mark(call.id).status == settled && c.wantsHeader(call, entry) {
-		if err := c.requeue(call.id, carried); err != nil {
+		if err := c.requeue(call.id); err != nil {
 			return false, err
 		}
 		return false, c.dispatch(ctx)

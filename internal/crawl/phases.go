@@ -82,13 +82,13 @@ func (c *Crawler) hasPending() (bool, error) {
 }
 
 // requeue admits a URL again by the way that its visit records.
-func (c *Crawler) requeue(id catalog.URLID, status status) error {
+func (c *Crawler) requeue(id catalog.URLID) error {
 	visit, err := c.view.Visit(id)
 	if err != nil {
 		return err
 	}
 	m := c.mark(id)
-	m.status, m.roles = status, 0
+	m.status, m.roles = carried, 0
 	w := way{roles: visit.Roles, depth: visit.Depth, hops: visit.Hops, referrer: visit.Referrer, unchanged: true}
 	w.download = visit.Hops > 0 && visit.State != catalog.Skipped // it may have been let in as one
 	_, err = c.admit(id, "", &w)
@@ -107,7 +107,7 @@ func (c *Crawler) reconsiderScope() error {
 		}
 	}
 	for _, id := range outside {
-		if err := c.requeue(id, carried); err != nil {
+		if err := c.requeue(id); err != nil {
 			return err
 		}
 	}
@@ -120,7 +120,7 @@ func (c *Crawler) retryGaps() error {
 			if m.set(wasTrap, false); c.tabs.browser != nil {
 				c.later.retried[id] = true
 			}
-			if err := c.requeue(id, carried); err != nil {
+			if err := c.requeue(id); err != nil {
 				return err
 			}
 		}
@@ -153,7 +153,7 @@ func (c *Crawler) showAgain() error {
 	}
 	for _, id := range pages {
 		if c.mark(id).status == settled {
-			if err := c.requeue(id, carried); err != nil {
+			if err := c.requeue(id); err != nil {
 				return err
 			}
 		}
