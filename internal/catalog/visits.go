@@ -85,11 +85,11 @@ type Kept struct {
 // Redirects reports whether the last word of the site on the URL is a redirect. It
 // holds until a later run has a new answer.
 func (v *Visit) Redirects() bool {
-	return v.State == Redirect || v.Target != 0 && (v.State == Pending || v.State == Failed && v.Reason != OverLimit)
+	return v.State == Redirect || v.Target != 0 && (v.State == Pending || v.State == Failed && v.Reason != OverLimit && v.Reason != LoginNeeded)
 }
 
 // redirects is Redirects for a visit v in a query.
-const redirects = "(v.state = 'redirect' OR v.target != 0 AND (v.state = 'pending' OR v.state = 'failed' AND v.reason != 'limit'))"
+const redirects = "(v.state = 'redirect' OR v.target != 0 AND (v.state = 'pending' OR v.state = 'failed' AND v.reason NOT IN ('limit', 'login')))"
 
 // Explain says in words why the URL was not saved as the server has it, or returns "".
 func (v *Visit) Explain() string {

@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"github.com/mirror/mirror/internal/catalog"
+	"github.com/mirror/mirror/internal/filetype"
 	"github.com/mirror/mirror/internal/links"
 	"github.com/mirror/mirror/internal/weburl"
 )
@@ -77,7 +78,6 @@ func (c *Crawler) admit(id catalog.URLID, u weburl.URL, w *way) (isQueued bool, 
 		visit.Detail = "the URL is longer than 8 KiB"
 	}
 	if v == wanted {
-		m.set(download, w.download)
 		c.enqueue(id, u, w)
 	}
 	if isNew {
@@ -198,6 +198,17 @@ func (c *Crawler) followStored(visit *catalog.Visit, u weburl.URL) error {
 		}
 	}
 	return nil
+}
+
+// cameFromFile reports whether the redirects that have led to a URL began at a file's URL.
+func (c *Crawler) cameFromFile(id catalog.URLID) (bool, error) {
+	entry, err := c.view.Entry(id)
+	for hops := 0; entry != nil && entry.Hops > 0 && hops < catalog.MaxRedirects; hops++ {
+		if entry, err = c.view.Entry(entry.Referrer); entry != nil && filetype.IsFile(entry.Address.Path()) {
+			return true, nil
+		}
+	}
+	return false, err
 }
 
 // followRedirect passes a URL's roles and depth on to its target.

@@ -86,7 +86,7 @@ func (c *Crawler) diagnoseRedirect(a *answer) (*StartError, bool) {
 	switch {
 	case !ok:
 		return &StartError{Cause: fmt.Sprintf("%s redirects to no valid URL", a.asked)}, true
-	case c.scope.loggedIn && asksForLogin(a.asked, next):
+	case c.scope.loggedIn && asksForLogin(a.asked, next, a.response.Status):
 		return &StartError{
 			Cause:  fmt.Sprintf("%s redirects to the login page %s%s", a.asked, next.Origin(), next.Path()),
 			Remedy: "The login has expired, or was refused: log in again.",

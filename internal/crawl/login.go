@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"net/http"
 	"regexp"
 	"strings"
 
@@ -17,14 +18,17 @@ type loginWall struct {
 	// detours counts the pages in a row that redirected to target, whatever its name.
 	detours int
 	target  catalog.URLID
+	// passed is set once only earlier gaps are left. They may be closed to this login for good.
+	passed bool
 }
 
-func (c *Crawler) hitLoginWall(j *job, sign string) {
-	if c.scope.loggedIn && !j.asset() {
-		if c.loginWall.hits++; c.loginWall.hits >= loginWallSize {
-			c.stop(LoginExpired, sign)
-		}
+// hitsLoginWall counts a page that asks for a login, and reports whether the run has to stop.
+func (c *Crawler) hitsLoginWall(j *job) bool {
+	if !c.scope.loggedIn || j.asset() || c.loginWall.passed {
+		return false
 	}
+	c.loginWall.hits++
+	return c.loginWall.hits >= loginWallSize
 }
 
 var passwordField = regexp.MustCompile(`(?i)<input\s[^>]*\btype\s*=\s*["']?password`)
@@ -60,9 +64,17 @@ func (c *Crawler) checkDetours(target catalog.URLID) error {
 	if body, _ := c.w.ReadBack(entry.Original.Body); !passwordField.Match(body) { // a lost original is no evidence
 		return nil
 	}
-	page := entry.Address.Origin() + entry.Address.Path()
+	return c.stopAtLoginPage(entry.Address.Origin() + entry.Address.Path())
+}
+
+// stopAtLoginPage also makes gaps of the URLs that have redirected there unnoticed.
+func (c *Crawler) stopAtLoginPage(page string) error {
 	for id, next := range c.later.redirects {
-		if next != target {
+		target, err := c.w.URL(next)
+		if err != nil {
+			return err
+		}
+		if target == "" || target.Origin()+target.Path() != page {
 			continue
 		}
 		delete(c.later.redirects, id)
@@ -75,13 +87,18 @@ func (c *Crawler) checkDetours(target catalog.URLID) error {
 	return nil
 }
 
+var plainLoginPage = regexp.MustCompile(`(?i)/(?:wp-)?(?:log|sign)[-_]?(?:in|on)(?:\.\w+|/)?$`)
+
 var loginPage = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:(?:log|sign)[-_]?(?:in|on)|sso|saml2?|oauth2?|auth(?:enticate|orize)?|sessions?/new)(?:[^a-z]|$)`)
 
 // asksForLogin reports whether a redirect from u leads to a login page: by that
 // page's name, or by its being told where to send the visitor back to.
-func asksForLogin(u, target weburl.URL) bool {
+func asksForLogin(u, target weburl.URL, status int) bool {
 	if loginPage.MatchString(u.PathQuery()) {
 		return false
+	}
+	if status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect {
+		return plainLoginPage.MatchString(target.Path()) // /docs/auth/ is a page that has moved
 	}
 	if last := target.Path(); loginPage.MatchString(last) && len(last[strings.LastIndexByte(strings.TrimSuffix(last, "/"), '/')+1:]) <= len("wp-login.php")+4 {
 		return true

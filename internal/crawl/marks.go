@@ -37,7 +37,6 @@ const (
 	absent                       // a guess that the server does not have
 	leadsOn                      // it has links, or redirects
 	fetchedNow
-	download // a link to a file has redirected here
 )
 
 func (m *mark) has(f flags) bool { return m.flags&f != 0 }

@@ -42,7 +42,7 @@ func (c *Crawler) nextPhase() (bool, error) {
 		err = c.reconsiderScope()
 	case len(l.sitemaps) > 0:
 		err = c.admitListed()
-	case len(l.gaps) > 0:
+	case len(l.gaps) > 0 && c.outcome.Stop == "": // else they would be pending, and come first next time
 		err = c.retryGaps()
 	case len(l.retried) > 0:
 		err = c.showAgain()
@@ -90,8 +90,9 @@ func (c *Crawler) requeue(id catalog.URLID) error {
 	m := c.mark(id)
 	m.status, m.roles = carried, 0
 	w := way{roles: visit.Roles, depth: visit.Depth, hops: visit.Hops, referrer: visit.Referrer, unchanged: true}
-	w.download = visit.Hops > 0 && visit.State != catalog.Skipped // it may have been let in as one
-	_, err = c.admit(id, "", &w)
+	if w.download, err = c.cameFromFile(id); err == nil {
+		_, err = c.admit(id, "", &w)
+	}
 	return err
 }
 
@@ -115,6 +116,7 @@ func (c *Crawler) reconsiderScope() error {
 }
 
 func (c *Crawler) retryGaps() error {
+	c.loginWall.passed = true
 	for _, id := range c.later.gaps {
 		if m := c.mark(id); !m.has(fetchedNow) && m.status != queued {
 			if m.set(wasTrap, false); c.tabs.browser != nil {

@@ -110,7 +110,7 @@ func (c *Crawler) probe(ctx context.Context, start weburl.URL, known *catalog.Vi
 		a := c.ask(ctx, j, address)
 		p.chain = append(p.chain, a)
 		next, ok := a.location()
-		if !ok || !stays(address, next) || c.scope.loggedIn && asksForLogin(address, next) || !trail.leadsOn(a, next) {
+		if !ok || !stays(address, next) || c.scope.loggedIn && asksForLogin(address, next, a.response.Status) || !trail.leadsOn(a, next) {
 			return p, ctx.Err()
 		}
 		if address = next; next.Secure() {

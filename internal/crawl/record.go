@@ -96,8 +96,8 @@ func (c *Crawler) recordAnswer(j *job, visit *catalog.Visit) error {
 	if c.mark(j.id).set(absent, v.reason == catalog.Absent); v.reason == catalog.Absent {
 		c.missSitemap(j, "it answers "+detail)
 	}
-	if status == http.StatusUnauthorized && v.reason == catalog.Forbidden {
-		c.hitLoginWall(j, "the site now answers 401")
+	if status == http.StatusUnauthorized && v.reason == catalog.Forbidden && c.hitsLoginWall(j) {
+		c.stop(LoginExpired, "the site now answers 401")
 	}
 	return nil
 }
@@ -232,10 +232,12 @@ func (c *Crawler) recordRedirect(j *job, visit *catalog.Visit) (err error) {
 	case !ok:
 		visit.State, visit.Reason = catalog.Broken, catalog.BadRedirect
 		return nil
-	case c.scope.loggedIn && c.scope.owns(j.url) && !isGuess(visit.Roles) && asksForLogin(j.url, location):
+	case c.scope.loggedIn && c.scope.owns(j.url) && !isGuess(visit.Roles) && asksForLogin(j.url, location, j.capture.Status):
 		page := location.Origin() + location.Path()
 		visit.State, visit.Reason, visit.Detail = catalog.Failed, catalog.LoginNeeded, page
-		c.hitLoginWall(j, "pages now redirect to "+page)
+		if c.hitsLoginWall(j) {
+			return c.stopAtLoginPage(page)
+		}
 		return nil
 	case visit.Hops >= catalog.MaxRedirects:
 		visit.State, visit.Reason, visit.Detail = catalog.Failed, catalog.OverLimit, tooManyRedirects
@@ -251,7 +253,11 @@ func (c *Crawler) recordRedirect(j *job, visit *catalog.Visit) (err error) {
 		c.later.guessed[visit.Target] = true
 	}
 	w := way{referer: j.referer, cookie: visit.Target != j.id && (j.cookie || j.answer.response.SetsCookie), unchanged: j.previous != nil}
-	w.download = c.mark(j.id).has(download) || filetype.IsFile(j.url.Path())
+	if w.download = filetype.IsFile(j.url.Path()); !w.download {
+		if w.download, err = c.cameFromFile(j.id); err != nil {
+			return err
+		}
+	}
 	from, isNew := *c.mark(j.id), c.mark(visit.Target).status <= turnedDown
 	if err := c.followRedirect(visit, target, &w); err != nil {
 		return err

@@ -163,9 +163,9 @@ func (s *scope) judgeLink(u weburl.URL, w *way) verdict {
 		return skipped(catalog.Excluded)
 	case w.roles&(catalog.AsAnyLink|catalog.AsListed)&^catalog.AsActionLink == catalog.AsNoFollowLink && !s.FollowNoFollow:
 		return skipped(catalog.NoFollow)
-	case s.loggedIn && s.unsafe(u, w.roles):
+	case s.loggedIn && (!w.download || namesAction(u)) && s.unsafe(u, w.roles): // a download often has a token
 		return skipped(catalog.Unsafe)
-	case file && s.HTMLOnly:
+	case s.HTMLOnly && filetype.IsFile(u.Path()):
 		return skipped(catalog.NotHTML)
 	}
 	if !file {

@@ -14,6 +14,7 @@ import (
 	"github.com/mirror/mirror/internal/testsite"
 	"github.com/mirror/mirror/pkg/fetch"
 	"github.com/mirror/mirror/pkg/mirror"
+	"github.com/mirror/mirror/pkg/store"
 )
 
 func TestCredentialsReachNeitherTheFolderNorOtherHosts(t *testing.T) {
@@ -142,4 +143,28 @@ func TestAProxysLoginAndTheSitesDoNotStandForEachOther(t *testing.T) {
 	}
 	o.Access = fetch.Access{Header: http.Header{"X-Key": {"key"}}, Proxy: proxy.URL}
 	get(t, o)
+}
+
+func TestAnExpiredLoginHidesNoPageAndClosedOnesHoldNoRunUp(t *testing.T) {
+	t.Parallel()
+	toLogin := testsite.Answer(302, "Location", "/login")
+	paths := []string{"/moved", "/docs/oauth"}
+	for i := range 12 {
+		paths = append(paths, fmt.Sprint("/members/", i))
+	}
+	site := testsite.Start(t, testsite.Routes{"/login": testsite.Echo, "/moved": testsite.Redirect("/docs/auth/"), "/docs/auth/": testsite.Echo, "/": testsite.Links(paths[:2]...)})
+	site.Set(testsite.Routes{"/sitemap.xml": testsite.File("text/xml", "<urlset><url><loc>"+strings.Join(paths, "</loc></url><url><loc>")+"</loc></url></urlset>")})
+	for _, path := range paths[1:] {
+		site.Set(testsite.Routes{path: toLogin})
+	}
+	o := options(t, site)
+	o.Access.User = "me"
+	testsite.Contains(t, notes(get(t, o)), "The login has expired")
+	site.Set(testsite.Routes{"/docs/oauth": testsite.Echo})
+	result := get(t, o)
+	testsite.Equal(t, "notes", notes(result), "")
+	testsite.Equal(t, "closed pages", result.States[store.Failed], 12)
+	for _, path := range []string{"/docs/oauth", "/docs/auth/"} {
+		testsite.Equal(t, path, lookup(t, o.Dir, site.URL+path).State, store.Saved)
+	}
 }

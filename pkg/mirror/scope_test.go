@@ -258,17 +258,19 @@ func TestAShorterWayThatShowsLateReachesTheEndOfAChain(t *testing.T) {
 func TestAFileMayRedirectToAnyURLThatIsNoPage(t *testing.T) {
 	t.Parallel()
 	pdf := testsite.File("application/pdf", "%PDF")
-	storage := testsite.Start(t, testsite.Routes{"/blob?sig=1": pdf, "/linked.pdf": pdf, "/front": testsite.Links("/beyond")})
+	storage := testsite.Start(t, testsite.Routes{"/blob?token=1": pdf, "/linked.pdf": pdf, "/front": testsite.Links("/beyond")})
 	site := testsite.Start(t, testsite.Routes{
 		"/docs/":      testsite.Links(storage.URL+"/linked.pdf", "a.pdf", "b.pdf", "c.pdf", "get", "away"),
-		"/docs/a.pdf": testsite.Redirect("/sign?id=1"), "/sign?id=1": testsite.Redirect(storage.URL + "/blob?sig=1"),
+		"/docs/a.pdf": testsite.Redirect("/sign?id=1"), "/sign?id=1": testsite.Redirect(storage.URL + "/blob?token=1"),
 		"/docs/b.pdf": testsite.Redirect("/download.php?id=2"), "/download.php?id=2": pdf,
 		"/docs/c.pdf": testsite.Redirect(storage.URL + "/front"),
 		"/docs/get":   testsite.Redirect(storage.URL + "/linked.pdf"), "/docs/away": testsite.Redirect(storage.URL + "/other"),
 	})
 	o := options(t, site, "/docs/")
+	o.Access.User = "me"
+	stopAfter(t, o, site.URL+"/docs/a.pdf")
 	get(t, o)
-	testsite.Equal(t, "asked", storage.Asked(), "/blob?sig=1 /front /linked.pdf")
+	testsite.Equal(t, "asked", strings.Join(slices.Compact(strings.Fields(storage.Asked())), " "), "/blob?token=1 /front /linked.pdf")
 	tree := testsite.ReadTree(t, o.Dir)
 	for path, want := range map[string]string{"a.pdf": "%PDF", "b.pdf": "%PDF", "get": "%PDF", "c.pdf": ""} {
 		testsite.Equal(t, path, tree[lookup(t, o.Dir, site.URL+"/docs/"+path).File], want)

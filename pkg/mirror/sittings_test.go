@@ -210,3 +210,20 @@ func TestAKnownRedirectHoldsUntilThereIsANewAnswer(t *testing.T) {
 	get(t, o)
 	testsite.Contains(t, testsite.ReadTree(t, o.Dir)["index.html"], site.URL+"/b")
 }
+
+func TestGapsWaitWhileAHostIsGivenUp(t *testing.T) {
+	t.Parallel()
+	site := testsite.Start(t, testsite.Routes{
+		"/": testsite.Links("/old"), "/old": testsite.Redirect("/gap"), "/gap": testsite.Answer(500),
+		"/sitemap.xml": testsite.File("text/xml", "<urlset><url><loc>/1</loc></url><url><loc>/2</loc></url><url><loc>/3</loc></url></urlset>"),
+		"/robots.txt":  testsite.Answer(404), "*": testsite.Answer(503, "Retry-After", "3600"),
+	})
+	o := options(t, site)
+	o.Content.HTMLOnly, o.Load.Concurrency = true, 1
+	for range 2 {
+		testsite.Contains(t, notes(get(t, o)), "asks to wait")
+		testsite.Equal(t, "the gap", lookup(t, o.Dir, site.URL+"/gap").State, store.Failed)
+	}
+	site.Set(testsite.Routes{"/gap": testsite.Echo, "*": testsite.Echo})
+	testsite.Equal(t, "pages", get(t, o).Pages, 5)
+}
