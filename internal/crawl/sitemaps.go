@@ -26,11 +26,7 @@ func readSitemap(site *weburl.Site, u weburl.URL, body []byte) *listing {
 		}
 		return urls
 	}
-	l := &listing{pages: resolve(sitemap.URLs), sitemaps: resolve(sitemap.Sitemaps)}
-	if !errors.Is(err, sitemapxml.ErrNotSitemap) {
-		l.damage = err
-	}
-	return l
+	return &listing{pages: resolve(sitemap.URLs), sitemaps: resolve(sitemap.Sitemaps), damage: err}
 }
 
 // findSitemaps queues those that robots.txt names, or else the usual ones.
@@ -74,7 +70,9 @@ func (c *Crawler) admitURL(u weburl.URL, w *way) (catalog.URLID, error) {
 // followSitemap queues further sitemaps. The pages wait until the links have
 // run out, so that each page that has a link gets its depth and referrer from that.
 func (c *Crawler) followSitemap(j *job, visit *catalog.Visit) error {
-	if j.listing.damage != nil {
+	if errors.Is(j.listing.damage, sitemapxml.ErrNotSitemap) {
+		c.missSitemap(j, "its answer is no sitemap")
+	} else if j.listing.damage != nil {
 		c.notice(fmt.Sprintf("the sitemap %s was read only in part: %v", j.url, j.listing.damage))
 	}
 	visit.Links = nil

@@ -281,11 +281,12 @@ func TestSitemapsOfSubdomainsAreReadAndUnreadableOnesNamed(t *testing.T) {
 	t.Parallel()
 	blog := testsite.Start(t, testsite.Routes{
 		"/": testsite.Echo, "/orphan": testsite.Echo, "/closed.xml": testsite.Answer(403),
-		"/robots.txt": testsite.File("text/plain", "User-agent: *\nDisallow: /barred\nSitemap: /open.xml\nSitemap: /closed.xml\nSitemap: /barred.xml"),
+		"/robots.txt": testsite.File("text/plain", "User-agent: *\nDisallow: /barred\nSitemap: /open.xml\nSitemap: /closed.xml\nSitemap: /barred.xml\nSitemap: /page.xml"),
+		"/page.xml":   testsite.Echo,
 		"/open.xml":   testsite.File("text/xml", "<urlset><url><loc>/orphan</loc></url></urlset>"),
 	})
 	origin := "http://blog.site.test" + blog.Port()
-	site := testsite.Start(t, testsite.Routes{"/": testsite.Links(origin)})
+	site := testsite.Start(t, testsite.Routes{"/": testsite.Links(origin), "/sitemap.xml": testsite.Echo}) // a guess needs no message
 	o := options(t, site)
 	o.URLs, o.Access.Resolve = []string{"site.test" + site.Port()}, []string{"*" + site.Port() + ":127.0.0.1", "*" + blog.Port() + ":127.0.0.1"}
 	var notices []string
@@ -294,5 +295,6 @@ func TestSitemapsOfSubdomainsAreReadAndUnreadableOnesNamed(t *testing.T) {
 	testsite.Equal(t, "state", lookup(t, o.Dir, origin+"/orphan").State, store.Saved)
 	slices.Sort(notices)
 	testsite.Equal(t, "notices", strings.ReplaceAll(strings.Join(notices, "\n"), origin, ""),
-		"the sitemap /barred.xml was not read, since robots.txt forbids it\nthe sitemap /closed.xml was not read, since it answers 403 Forbidden")
+		"the sitemap /barred.xml was not read, since robots.txt forbids it\nthe sitemap /closed.xml was not read, since it answers 403 Forbidden"+
+			"\nthe sitemap /page.xml was not read, since its answer is no sitemap")
 }
