@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -49,8 +50,8 @@ func (c *crawlCommand) run(cmd *cobra.Command, options mirror.Options) error {
 	return c.report(cmd, result, err)
 }
 
-func (c *crawlCommand) report(cmd *cobra.Command, result *mirror.Result, interrupted error) error {
-	if !c.quiet || result.Gaps {
+func (c *crawlCommand) report(cmd *cobra.Command, result *mirror.Result, stopped error) error {
+	if (!c.quiet || result.Gaps) && !errors.Is(stopped, mirror.ErrNotUpdated) {
 		printSummary(newProse(cmd.ErrOrStderr()), result, c.quiet)
 	}
 	if c.json {
@@ -58,8 +59,8 @@ func (c *crawlCommand) report(cmd *cobra.Command, result *mirror.Result, interru
 			return err
 		}
 	}
-	if interrupted == nil && result.Gaps {
+	if stopped == nil && result.Gaps {
 		return errGaps
 	}
-	return interrupted
+	return stopped
 }

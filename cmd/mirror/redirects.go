@@ -122,10 +122,8 @@ func (c *redirectsCommand) rows(cmd *cobra.Command, args []string) (rows []rules
 	if view.Run.Status == catalog.Unfinished {
 		cmd.PrintErrln("The copy is not finished, so URLs may be missing.")
 	}
-	rows, foreign, err := static.Map(cmd.Context(), view, listed.Entries)
-	if foreign > 0 {
-		cmd.PrintErrf("Left out %s of --urls, for not being on %s.\n", plain.Count(foreign, "URL"), view.Run.Site.Home())
-	}
+	rows, warnings, err := static.Map(cmd.Context(), view, listed.Entries, c.base)
+	warn(cmd, warnings)
 	return rows, err
 }
 

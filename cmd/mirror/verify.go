@@ -23,22 +23,36 @@ func newVerify() *cobra.Command {
 			if err := browser.checkUsage(cmd); err != nil {
 				return err
 			}
-			view, err := catalog.OpenView(args[0], 0)
+			shown, err := catalog.TreeRun(args[0])
+			if err != nil {
+				return err
+			}
+			view, err := catalog.OpenView(args[0], shown)
 			if err != nil {
 				return err
 			}
 			defer view.Close()
+			current, err := view.CurrentRun()
+			if err != nil {
+				return err
+			}
+			build := "mirror build " + shellWord(view.Dir)
+			if view.Run.ID != current {
+				cmd.PrintErrf("The tree shows run %d. %s writes the current one.\n", view.Run.ID, build)
+				build += fmt.Sprintf(" --run %d", view.Run.ID)
+			}
 			if browser.on {
 				return browser.run(cmd, view)
 			}
-			return verifyFiles(cmd, view)
+			return verifyFiles(cmd, view, build)
 		},
 	}
 	browser.addFlags(cmd)
 	return cmd
 }
 
-func verifyFiles(cmd *cobra.Command, view *catalog.View) error {
+// verifyFiles names build as the command that mends the tree.
+func verifyFiles(cmd *cobra.Command, view *catalog.View, build string) error {
 	screen := newScreen(cmd.ErrOrStderr(), false)
 	totals, err := verify.Copy(cmd.Context(), view, func(fault verify.Fault) {
 		screen.aside(func() { fmt.Fprintln(cmd.OutOrStdout(), plain.Line(fault.Subject+": "+fault.Problem)) })
@@ -52,9 +66,9 @@ func verifyFiles(cmd *cobra.Command, view *catalog.View) error {
 	case totals.Needs[verify.Update] > 0:
 		cmd.PrintErrf("mirror update %s fetches the lost originals again, if the site still has them.\n", shellWord(view.Dir))
 	case totals.Needs[verify.Build] > 0:
-		cmd.PrintErrf("mirror build %s mends the tree.\n", shellWord(view.Dir))
+		cmd.PrintErrln(build, "mends the tree.")
 	case totals.Needs[verify.Backup] > 0:
-		cmd.PrintErrln("The current run's files are whole. Only a backup has the other originals.")
+		cmd.PrintErrln("The tree's files are whole. Only a backup has the other originals.")
 	default:
 		return nil
 	}

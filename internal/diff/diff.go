@@ -35,6 +35,8 @@ type Change struct {
 	// Candidate is the closest new page or file to a lost one.
 	Candidate string `json:"candidate,omitempty"`
 	Reason    string `json:"reason,omitempty"`
+	// Failure is set where the address of a lost page is still there, and its request failed.
+	Failure string `json:"failure,omitempty"`
 
 	Retitled    *Edit `json:"retitled,omitempty"`
 	Description *Edit `json:"description,omitempty"`
@@ -109,7 +111,7 @@ func Compare(ctx context.Context, m *match.Map, options Options) (*Diff, error) 
 		if err != nil {
 			return nil, err
 		}
-		if found.Successor != match.None && (!it.Stored || !m.New.Items[found.Successor].Stored) {
+		if found.Successor != match.None && change.Fate != Lost && (!it.Stored || !m.New.Items[found.Successor].Stored) {
 			d.Unread++
 		}
 		if change.Fate == "" {
@@ -169,6 +171,8 @@ func (c *comparer) follow(i int, found match.Match) (Change, error) {
 		change.Fate = Moved
 	}
 	switch name := c.NewNames[found.Successor]; {
+	case next.Failure != "":
+		change.Fate, change.Failure = Lost, next.Failure
 	case !old.Stored || !next.Stored:
 		if change.Title != "" && name != "" && !sameWords(name, change.Title) {
 			change.Fate, change.Retitled = Changed, &Edit{change.Title, name}

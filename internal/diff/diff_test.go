@@ -25,7 +25,9 @@ const (
 )
 
 func get(t *testing.T, server *testsite.Site, dir string) string {
-	if _, err := mirror.Get(t.Context(), mirror.Options{URLs: []string{server.URL}, Dir: dir}); err != nil {
+	options := mirror.Options{URLs: []string{server.URL}, Dir: dir}
+	options.Load.Retries = -1
+	if _, err := mirror.Get(t.Context(), options); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -127,6 +129,24 @@ func TestLastTwoRuns(t *testing.T) {
 		{Fate: diff.Lost, Kind: "page", Old: "/2"},
 		{Fate: diff.Changed, Kind: "page", Old: "/1", New: "/1", Text: []diff.Edit{{Old: boats[3:]}, {New: "Sold."}}},
 	})
+}
+
+func TestAPageThatNowFailsIsLost(t *testing.T) {
+	server := testsite.Start(t, testsite.Files(map[string]string{"/": `<nav><a href=/a>1</a><a href=/b>2</a></nav>`, "/a": boats, "/b": trains}))
+	dir := get(t, server, t.TempDir())
+	server.Set(testsite.Routes{"/a": testsite.Answer(500)})
+	get(t, server, dir)
+	for _, d := range []*diff.Diff{
+		compare(t, [2]string{dir, dir}, [2]int{1, 2}),
+		compare(t, [2]string{dir, get(t, server, t.TempDir())}, [2]int{}),
+	} {
+		var text strings.Builder
+		if err := d.WriteText(&text); err != nil {
+			t.Fatal(err)
+		}
+		testsite.Contains(t, text.String(), "lost     page      /a\n    failed: ")
+		testsite.Contains(t, text.String(), "500 Internal Server Error\n1 lost, 0 changed, 0 new, 0 moved, 2 the same.\n")
+	}
 }
 
 func TestWhatAnEarlierRunLostHidesNoChange(t *testing.T) {

@@ -49,6 +49,9 @@ func (d *Diff) WriteText(w io.Writer) (err error) {
 		if c.Candidate != "" {
 			line("    closest: %s", c.Candidate)
 		}
+		if c.Failure != "" {
+			line("    failed: %s", c.Failure)
+		}
 		if c.Retitled != nil {
 			line(`    title: "%s" -> "%s"`, c.Retitled.Old, c.Retitled.New)
 		}

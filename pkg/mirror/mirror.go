@@ -16,6 +16,7 @@ import (
 //
 // URLs that fail are no error: see [Result.Gaps]. If ctx ends, Get still writes
 // the tree of what is there, and returns its Result along with ctx's error.
+// With [ErrNotUpdated], the Result counts what the earlier copy holds.
 func Get(ctx context.Context, options Options) (result *Result, err error) {
 	started := time.Now()
 	order, err := newOrder(options)
@@ -33,7 +34,10 @@ func Get(ctx context.Context, options Options) (result *Result, err error) {
 		return nil, err
 	}
 	outcome, err := crawler.Run(ctx, w)
-	if err != nil {
+	if start, ok := errors.AsType[*crawl.StartError](err); ok && start.HasCopy {
+		result, unread := summarizeUnchanged(w.Catalog, time.Since(started))
+		return result, cmp.Or[error](unread, kindError{err, ErrNotUpdated})
+	} else if err != nil {
 		return nil, err
 	}
 	var built build.Result

@@ -166,9 +166,6 @@ func (o *order) crawler(w *catalog.Writer) (*crawl.Crawler, error) {
 
 // close leaves no folder behind where a first run has brought nothing.
 func (o *order) close(w *catalog.Writer, err error) error {
-	if start, ok := errors.AsType[*crawl.StartError](err); ok && start.HasCopy {
-		err = kindError{err, ErrNotUpdated}
-	}
 	release := w.Close
 	if o.first && err != nil {
 		if runs, unread := w.Runs(); unread == nil && len(runs) == 0 || errors.Is(err, crawl.ErrNothingSaved) {

@@ -71,6 +71,24 @@ func summarize(c *catalog.Catalog, outcome *crawl.Outcome, built build.Result) (
 	return r, nil
 }
 
+// summarizeUnchanged counts what the current run holds, when no new one could begin.
+func summarizeUnchanged(c *catalog.Catalog, elapsed time.Duration) (*Result, error) {
+	view, err := c.View(0)
+	if err != nil {
+		return nil, err
+	}
+	tallies, err := view.Tallies()
+	if err != nil {
+		return nil, err
+	}
+	r, err := summarize(c, &crawl.Outcome{Run: view.Run, Tallies: tallies}, build.Result{})
+	if err != nil {
+		return nil, err
+	}
+	r.Elapsed, r.Gaps, r.Complete, r.Notes = elapsed, true, false, nil
+	return r, nil
+}
+
 func rank(o Omission) int {
 	if o.Gap {
 		return -2

@@ -142,8 +142,8 @@ func TestAnUpdateAgainstADeadServerChangesNothing(t *testing.T) {
 	get(t, o)
 	before := testsite.ReadTree(t, o.Dir)
 	site.Stop()
-	if _, err := mirror.Get(t.Context(), o); !errors.Is(err, mirror.ErrNotUpdated) {
-		t.Fatalf("got %v", err)
+	if r, err := mirror.Get(t.Context(), o); !errors.Is(err, mirror.ErrNotUpdated) || r.Run != 1 || r.Pages == 0 || r.Complete {
+		t.Fatalf("got %+v, %v", r, err)
 	}
 	testsite.ReadTree(t, o.Dir).MustEqual(t, before)
 	if _, err := store.OpenRun(o.Dir, 2); err == nil {

@@ -21,14 +21,8 @@ func (m *Map) Rows(base rules.Address) (rows []rules.Row, warnings []string) {
 		}
 	}
 	slices.SortFunc(rows, func(a, b rules.Row) int { return strings.Compare(a.From, b.From) })
-	if m.changesHost(base) {
-		for i := range rows {
-			if row := &rows[i]; row.To != "" {
-				row.To, row.Status = base.Prefix(row.To), http.StatusMovedPermanently
-			}
-		}
-		return rows, []string{fmt.Sprintf("the site moves from %s to %s, so paths that stay are redirected too. Install these rules on the old host only",
-			m.Old.Origin(), base.Origin)}
+	if warnings := rules.ChangeHost(rows, m.Old.Origin(), base); warnings != nil {
+		return rows, warnings
 	}
 	for i := range rows {
 		row := &rows[i]
@@ -66,7 +60,10 @@ func (m *Map) row(i int) rules.Row {
 	}
 	row.Confidence, row.Reason = match.Confidence, match.Reason
 	if match.Successor != None {
-		row.To = m.spelling(&m.New.Items[match.Successor])
+		next := &m.New.Items[match.Successor]
+		if row.To = m.spelling(next); next.Failure != "" {
+			row.Reason = "warning: the target failed (" + next.Failure + "); " + row.Reason
+		}
 	} else if match.Candidate != None {
 		row.Candidate = m.New.Items[match.Candidate].Address
 	}
@@ -104,12 +101,6 @@ func (m *Map) afterDeadEnd(target string) Match {
 		return sure(here, 0.7, "it redirected to "+target+", which the new site has")
 	}
 	return unsure(None, 0, "it redirected to "+target+", which leads to no page")
-}
-
-func (m *Map) changesHost(base rules.Address) bool {
-	from, known := weburl.Parse(m.Old.Origin())
-	to, given := weburl.Parse(base.Origin)
-	return known && given && !weburl.SameName(from, to)
 }
 
 // pageAt returns the page or file of the new site that has an address itself, when the site is under base.

@@ -18,7 +18,7 @@ func (s *Side) readCopy(ctx context.Context, dir string, run int) (err error) {
 	if s.view.Run.Status == catalog.Unfinished {
 		s.Notes = append(s.Notes, fmt.Sprintf("The copy %s is unfinished, so pages may be missing. mirror update finishes it.", dir))
 	}
-	elsewhere := 0
+	elsewhere, failed, example := 0, 0, ""
 	for entry, err := range s.view.Entries() {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
@@ -28,10 +28,15 @@ func (s *Side) readCopy(ctx context.Context, dir string, run int) (err error) {
 		case err != nil:
 			return err
 		case ok && (!it.Foreign() || it.Stored && it.Kind == File):
-			s.add(it)
+			if s.add(it); it.Failure != "" {
+				failed, example = failed+1, cmp.Or(example, it.Address)
+			}
 		case ok && it.Stored:
 			elsewhere++
 		}
+	}
+	if failed > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("In %s, %s failed, such as %s. mirror update --retry-failed asks again.", dir, plain.Count(failed, "URL"), example))
 	}
 	if elsewhere > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("Left out of %s: %s on other hosts than %s. Copy each host by itself.", dir, plain.Count(elsewhere, "page"), s.site.Home()))
@@ -42,6 +47,9 @@ func (s *Side) readCopy(ctx context.Context, dir string, run int) (err error) {
 // itemOf reports false for a URL that is no part of the site.
 func (s *Side) itemOf(entry *catalog.Entry) (Item, bool, error) {
 	it := unstored(s.address(entry.Address))
+	if entry.State == catalog.Failed {
+		it.Failure = entry.Explain()
+	}
 	switch original := entry.Original; {
 	case entry.Roles == catalog.AsSitemap:
 		return it, false, nil

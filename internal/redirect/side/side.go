@@ -42,6 +42,8 @@ type Item struct {
 	Gone bool
 	// Unseen marks a URL that a copy knows of, and has no answer from.
 	Unseen bool
+	// Failure says why the last request failed, if it did. What is Stored is then an earlier run's.
+	Failure string
 	// Target is the Address that a Redirect names.
 	Target string
 

@@ -5,29 +5,33 @@ package static
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/mirror/mirror/internal/build"
 	"github.com/mirror/mirror/internal/catalog"
+	"github.com/mirror/mirror/internal/plain"
 	"github.com/mirror/mirror/internal/redirect/rules"
 	"github.com/mirror/mirror/internal/urllist"
 	"github.com/mirror/mirror/internal/weburl"
 )
 
 // Map returns a row for each URL of the copy's first host that worked or may have, in bytewise
-// order, and then for each of listed that is new. foreign counts the listed URLs of other sites.
-func Map(ctx context.Context, view *catalog.View, listed []urllist.Entry) (rows []rules.Row, foreign int, err error) {
+// order, and then for each of listed that is new. base is where the copy will be, or the zero
+// Address for the site's place.
+func Map(ctx context.Context, view *catalog.View, listed []urllist.Entry, base rules.Address) (rows []rules.Row, warnings []string, err error) {
 	m := mapper{view: view, home: view.Run.Site.Home(), index: map[string]int{}, owners: map[string]string{}}
+	foreign := 0
 	for entry, err := range view.Sorted() {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return nil, 0, err
+			return nil, nil, err
 		}
 		if entry.Address.Origin() != m.home || entry.Name == "" && isNoise(entry) {
 			continue
 		}
 		if err := m.add(entry.Address, entry, ""); err != nil {
-			return nil, 0, err
+			return nil, nil, err
 		}
 	}
 	for _, item := range listed {
@@ -41,11 +45,21 @@ func Map(ctx context.Context, view *catalog.View, listed []urllist.Entry) (rows 
 			err = m.add(u, entry, item.Title)
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return nil, 0, err
+			return nil, nil, err
 		}
 	}
-	m.settle()
-	return m.rows, foreign, nil
+	if foreign > 0 {
+		warnings = append(warnings, fmt.Sprintf("left out %s of --urls, for not being on %s", plain.Count(foreign, "URL"), m.home))
+	}
+	m.findStaying()
+	if moved := rules.ChangeHost(m.rows, m.home, base); moved != nil {
+		return m.rows, append(warnings, moved...), nil
+	}
+	if base.Path != "" {
+		rules.Move(m.rows, base)
+	}
+	m.protectFiles(base)
+	return m.rows, warnings, nil
 }
 
 // isNoise reports whether a URL never worked, or is none that visitors keep, such as a reply link.
@@ -127,8 +141,8 @@ func (m *mapper) locate(row *rules.Row, entry *catalog.Entry) error {
 	return nil
 }
 
-// settle finds the URLs that need no rule, and those whose rule would hide a file.
-func (m *mapper) settle() {
+// findStaying finds the URLs at which a static host serves their own files.
+func (m *mapper) findStaying() {
 	for i := range m.rows {
 		row := &m.rows[i]
 		if row.To == "" {
@@ -136,10 +150,9 @@ func (m *mapper) settle() {
 		}
 		from, _ := rules.ParseAddress(row.From)
 		to, _ := rules.ParseAddress(row.To)
-		if owner, taken := m.owners[from.Key()]; to.Origin == "" && rules.ServesIndex(from, to) {
+		if to.Origin == "" && rules.ServesIndex(from, to) {
 			row.To, row.Status, row.Reason = row.From, http.StatusOK, "a static host finds its file by itself"
-		} else if taken {
-			*row = rules.Row{From: row.From, Title: row.Title, Candidate: row.To, Reason: "a rule would hide the file of " + owner}
+			m.owners[from.Key()] = row.From
 		}
 	}
 	// A folder's front page keeps the address that it has had.
@@ -149,6 +162,17 @@ func (m *mapper) settle() {
 			if j, ok := m.index[to.Folder().Key()]; ok && m.rows[j].Status == http.StatusOK {
 				row.To = to.Folder().String()
 			}
+		}
+	}
+}
+
+// protectFiles withdraws the rules that would hide a file of the copy, which lies under base.
+func (m *mapper) protectFiles(base rules.Address) {
+	for i := range m.rows {
+		row := &m.rows[i]
+		path, under := strings.CutPrefix(row.From, base.Path+"/")
+		if owner, taken := m.owners[key("/"+path)]; under && taken && row.Status == http.StatusMovedPermanently {
+			*row = rules.Row{From: row.From, Title: row.Title, Candidate: row.To, Reason: "a rule would hide the file of " + owner}
 		}
 	}
 }

@@ -2,15 +2,49 @@ package static
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mirror/mirror/internal/catalog"
+	"github.com/mirror/mirror/internal/redirect/rules"
 	"github.com/mirror/mirror/internal/testsite"
 	"github.com/mirror/mirror/internal/urllist"
 	"github.com/mirror/mirror/pkg/mirror"
 )
+
+func copyOf(t *testing.T, options mirror.Options) *catalog.View {
+	if _, err := mirror.Get(t.Context(), options); err != nil {
+		t.Fatal(err)
+	}
+	view, err := catalog.OpenView(options.Dir, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { view.Close() })
+	return view
+}
+
+func TestNoURLStaysWhenTheCopyLiesElsewhere(t *testing.T) {
+	site := testsite.Start(t, testsite.Routes{"/": testsite.Links("/a", "/old/"), "/a": testsite.Echo, "/old/": testsite.Echo})
+	view := copyOf(t, mirror.Options{URLs: []string{site.URL}, Dir: t.TempDir()})
+	for base, want := range map[rules.Address]string{
+		{Origin: site.URL}:               "/ 200 /, /a 301 /a.html, /old/ 200 /old/, ",
+		{Origin: site.URL, Path: "/old"}: "/ 301 $SITE/old/, /a 301 $SITE/old/a.html, /old/ 0 , ",
+		{Origin: "https://new.test"}:     "/ 301 https://new.test/, /a 301 https://new.test/a.html, /old/ 301 https://new.test/old/, warned",
+	} {
+		rows, warnings, err := Map(t.Context(), view, nil, base)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got strings.Builder
+		for _, row := range rows {
+			fmt.Fprintf(&got, "%s %d %s, ", row.From, row.Status, strings.Replace(row.To, site.URL, "$SITE", 1))
+		}
+		testsite.Equal(t, base.String(), got.String()+strings.Repeat("warned", len(warnings)), want)
+	}
+}
 
 func TestMap(t *testing.T) {
 	other := testsite.Start(t, nil)
@@ -27,20 +61,13 @@ func TestMap(t *testing.T) {
 	})
 	options := mirror.Options{URLs: []string{site.URL}, Dir: t.TempDir()}
 	options.Scope.Exclude = []string{"/private"}
-	if _, err := mirror.Get(t.Context(), options); err != nil {
-		t.Fatal(err)
-	}
-	view, err := catalog.OpenView(options.Dir, 0)
+	rows, warnings, err := Map(t.Context(), copyOf(t, options), []urllist.Entry{
+		{URL: "/about?utm_source=x"}, {URL: site.URL + "/unseen"}, {URL: "docs/my file.pdf"}, {URL: "/about;jsessionid=1"}, {URL: other.URL + "/about"},
+	}, rules.Address{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer view.Close()
-	rows, foreign, err := Map(t.Context(), view, []urllist.Entry{
-		{URL: "/about?utm_source=x"}, {URL: site.URL + "/unseen"}, {URL: "docs/my file.pdf"}, {URL: "/about;jsessionid=1"}, {URL: other.URL + "/about"},
-	})
-	if err != nil || foreign != 1 {
-		t.Fatalf("%d foreign URLs, %v", foreign, err)
-	}
+	testsite.Contains(t, fmt.Sprint(warnings), "left out 1 URL")
 	var got []string
 	for _, row := range rows {
 		got = append(got, fmt.Sprintf("%s %d %s: %s", row.From, row.Status, row.To, row.Reason))
