@@ -24,17 +24,26 @@ func TestTheCopyLooksLikeTheSiteInChromium(t *testing.T) {
 	const sheet, wide = `p { width: 33px }`, `getComputedStyle(document.querySelector("p")).width == "33px"`
 	const shown = `document.images[0].naturalWidth == 40`
 	text := func(want string) string { return `document.body.innerText.trim() == "` + want + `"` }
+	const uses = `<link rel=stylesheet href=/theme/css/use.css>`
+	background := func(file string) string {
+		return `getComputedStyle(document.querySelector("p")).backgroundImage.includes("/moved/` + file + `")`
+	}
 	hash := sha256.Sum256([]byte(sheet))
 	cdn := testsite.Start(t, testsite.Routes{"/s.css": testsite.Answer(302, "Location", "/v2/s"), "/v2/s": testsite.File("text/css", sheet)})
 	routes := testsite.Routes{
 		"/img/a.svg": picture(40), "/img/small.svg": picture(1), "/thumb.php?id=1,2": picture(40), "/img/a%20%23%25.svg": picture(40),
-		"/s.css":      testsite.File("text/css", sheet),
-		"/import.css": testsite.File("text/css", `@import "s.css"; p { background: image-set("/img/a.svg" 1x) }`),
-		"/latin.css":  testsite.File("text/css; charset=iso-8859-1", "p::after { content: '\xe9' }"),
-		"/utf8.js":    testsite.File("text/javascript; charset=utf-8", `document.write("é")`),
-		"/mask.css":   testsite.File("text/css", `p { mask-image: url(/img/a.svg) }`),
-		"/sprite.svg": testsite.File("image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg"><symbol id="i"><rect width="17" height="9"/></symbol></svg>`),
-		"/subs.vtt":   testsite.File("text/vtt", "WEBVTT\n\n00:00.000 --> 00:01.000\nHello\n"),
+		"/s.css":             testsite.File("text/css", sheet),
+		"/import.css":        testsite.File("text/css", `@import "s.css"; p { background: image-set("/img/a.svg" 1x) }`),
+		"/latin.css":         testsite.File("text/css; charset=iso-8859-1", "p::after { content: '\xe9' }"),
+		"/utf8.js":           testsite.File("text/javascript; charset=utf-8", `document.write("é")`),
+		"/mask.css":          testsite.File("text/css", `p { mask-image: url(/img/a.svg) }`),
+		"/sprite.svg":        testsite.File("image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg"><symbol id="i"><rect width="17" height="9"/></symbol></svg>`),
+		"/subs.vtt":          testsite.File("text/vtt", "WEBVTT\n\n00:00.000 --> 00:01.000\nHello\n"),
+		"/theme/css/use.css": testsite.File("text/css", `p { background: var(--picture) }`),
+		"/img/photo":         picture(40), "/theme/near.png": testsite.File("image/png", "png"),
+		"/vars.css":   testsite.File("text/css", `:root { --picture: url(/img/photo) }`),
+		"/styled.svg": testsite.File("image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg"><style>.a{width:17px}</style><symbol id="i"><rect class="a" height="9"/></symbol></svg>`),
+		"/menu.php":   testsite.HTML(`document.write("<b>Menu</b>")`),
 		"/landing":    testsite.HTML("Landed"),
 	}
 	cases := []struct{ name, charset, markup, condition string }{
@@ -57,6 +66,11 @@ func TestTheCopyLooksLikeTheSiteInChromium(t *testing.T) {
 		{"integrity", "utf-8", `<link rel=stylesheet href=/s.css crossorigin integrity="sha256-` + base64.StdEncoding.EncodeToString(hash[:]) + `"><p>`, wide},
 		{"policy", "utf-8", `<meta http-equiv=Content-Security-Policy content="default-src http:"><img src=/img/a.svg>`, shown},
 		{"sprite", "utf-8", `<svg><use href="/sprite.svg#i"/></svg>`, `document.querySelector("use").getBBox().width == 17`},
+		{"styled-sprite", "utf-8", `<svg><use href="/styled.svg#i"/></svg>`, `document.querySelector("use").getBBox().width == 17`},
+		{"variable", "utf-8", uses + `<p style="--picture: url(/img/photo)">a`, background("img/photo.svg")},
+		{"variable-in-a-sheet", "utf-8", uses + `<link rel=stylesheet href=/vars.css><p>a`, background("img/photo.svg")},
+		{"relative-variable", "utf-8", uses + `<p style="--picture: url(../near.png)">a<script>location.pathname</script>`, background("theme/near.png")},
+		{"script-as-page", "utf-8", `<body><script src=/menu.php></script>`, text("Menu")},
 		{"mask", "utf-8", "<link rel=stylesheet href=/mask.css><p>masked", `getComputedStyle(document.querySelector("p")).maskImage != "none"`},
 		{"track", "utf-8", `<video><track default src=/subs.vtt></video>`, `document.querySelector("track").track.cues[0].text == "Hello"`},
 		{"refresh", "utf-8", `<meta http-equiv=refresh content="0; URL='/landing'">`, text("Landed")},

@@ -14,7 +14,11 @@ import (
 	"github.com/mirror/mirror/internal/weburl"
 )
 
-const maxSidecar = 32 << 20
+const (
+	maxSidecar = 32 << 20
+	// Scripts fetch the SVG of an <img>, to put it into the page in its place. Those are logos and icons.
+	maxInjectedSVG = 128 << 10
+)
 
 // sidecar is a file's content in a form that a page on a disk can read.
 type sidecar struct {
@@ -31,7 +35,7 @@ func hasSidecar(roles catalog.Role, mediaType string, size int64) bool {
 	switch {
 	case size > maxSidecar:
 		return false
-	case roles.Has(catalog.AsRequested), format == "json" && roles.Has(catalog.AsAsset):
+	case roles.Has(catalog.AsRequested), roles.Has(catalog.AsAsset) && (format == "json" || format == "svg+xml" && size <= maxInjectedSVG):
 		return true
 	case !roles.Has(catalog.AsGuess):
 		return false

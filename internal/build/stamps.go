@@ -17,7 +17,7 @@ import (
 const (
 	stampsName = "tree.stamps"
 	// version changes when the same originals give other bytes in the tree.
-	version = 2
+	version = 3
 )
 
 // stamp sums up all that a file's content depends on: its capture, its name,

@@ -153,7 +153,7 @@ func TestACopyReplacesItsSite(t *testing.T) {
 		"/": testsite.Links(urls...), "*": testsite.Echo, "/robots.txt": testsite.Answer(404), "/sitemap.xml": testsite.Answer(404),
 		"/?p=1": moved("/dir/"), "/dir": moved("/dir/"), "/index.php": moved("/"), "/s.css?ver=1": testsite.File("text/css", "a{}"),
 	})
-	rows, _, err := static.Map(t.Context(), view, nil)
+	rows, _, err := static.Map(t.Context(), view, nil, rules.Address{})
 	must(t, err)
 	for _, format := range serverFormats {
 		t.Run(string(format), func(t *testing.T) {

@@ -124,8 +124,10 @@ func (s *scope) judge(u weburl.URL, w *way) verdict {
 			v = wanted
 		}
 	case w.roles.Has(catalog.AsAsset | catalog.AsGuess):
-		if v = s.judgeAsset(u, w.roles); v != wanted && w.roles.Has(catalog.AsAnyLink) && s.judgeLink(u, w) == wanted {
-			v = wanted
+		if v = s.judgeAsset(u, w.roles); v != wanted && w.roles.Has(catalog.AsAnyLink) {
+			if asLink := s.judgeLink(u, w); asLink == wanted || asLink == remote && !w.roles.Has(catalog.AsAsset) {
+				v = asLink
+			}
 		}
 	case w.roles.Has(catalog.AsAnyLink | catalog.AsListed | catalog.AsGuessedLink):
 		v = s.judgeLink(u, w)

@@ -23,3 +23,17 @@ func TestIsFile(t *testing.T) {
 		}
 	}
 }
+
+func TestAScriptThatIsLabelledAPageIsKnownByItsStart(t *testing.T) {
+	for body, want := range map[string]bool{
+		"var a = 1": true, "/* b */\n// c\n(function () {})()": true, "<!--\ndocument.write('<p>')": true, "$(f)": true, "a.b = {}": true,
+		"<p>var a = 1": false, "<!-- a.b() --><html>": false, "function (see below) <body>": false, "Not found": false, "let us pray": false, "{}": false,
+	} {
+		if got := IsScript(Sniff("text/html", []byte(body), "/menu.php", false)); got != want {
+			t.Errorf("%q: %v", body, got)
+		}
+	}
+	if got := Sniff("text/plain", []byte("var a = 1"), "/notes.txt", false); got != "text/plain" {
+		t.Errorf("a text file is %s", got)
+	}
+}

@@ -30,8 +30,8 @@ func ParseHeader(values []string) (mediaType, charset string) {
 	return mediaType, charset
 }
 
-// Sniff settles a body's type. A specific label stands, unless it calls an image or
-// a sitemap a page, as a server's script does by default.
+// Sniff settles a body's type. A specific label stands, unless it calls an image,
+// a sitemap or JavaScript a page, as a server's script does by default.
 func Sniff(label string, head []byte, path string, download bool) string {
 	switch label {
 	case "text/html":
@@ -40,6 +40,9 @@ func Sniff(label string, head []byte, path string, download bool) string {
 		}
 		if isSitemap(head) {
 			return "application/xml"
+		}
+		if isScript(head, path) {
+			return "text/javascript"
 		}
 	case "application/json":
 		if strings.HasSuffix(path, "manifest.json") || strings.HasSuffix(path, ".webmanifest") {
@@ -51,6 +54,9 @@ func Sniff(label string, head []byte, path string, download bool) string {
 		}
 		if isImage(head) {
 			return detect(head)
+		}
+		if isScript(head, path) {
+			return "text/javascript"
 		}
 	case "", "unknown/unknown", "application/unknown", "application/octet-stream", "binary/octet-stream":
 		return sniffUnknown(head, path, download)
@@ -84,6 +90,20 @@ func isImage(head []byte) bool {
 	found := detect(head)
 	return strings.HasPrefix(found, "image/") && found != "image/bmp" && bytes.IndexByte(head, 0) >= 0
 }
+
+var scriptStart = regexp.MustCompile(`^(?:\s|\x{feff}|<!--\s|//.*\n|/\*(?s:.*?)\*/)*` +
+	`(?:(?:var|let|const)\s+[\w$]+\s*[=;,]|[;!(]*function\b\s*[\w$]*\s*\(|(?:\$|jQuery|[\w$]+(?:\.[\w$]+)+)(?:\(|\s*=\s*[^\s\w]))`)
+
+// isScript asks for a path that names no page or text, since those may begin like code.
+func isScript(head []byte, path string) bool {
+	// Many pages begin with a comment, and few scripts.
+	if len(head) < 2 || head[0] == '<' && !bytes.HasPrefix(head, []byte("<!--")) {
+		return false
+	}
+	return (IsServerSide(Extension(path)) || IsScript(ByPath(path))) && scriptStart.Match(head) && !pageTag.Match(head)
+}
+
+var pageTag = regexp.MustCompile(`(?i)<(?:!doctype|html|head|body)[\s>]`)
 
 var sitemapStart = regexp.MustCompile(`^(?:\s|\x{feff}|<\?[^>]*>|<!--[^>]*>)*<(?:urlset|sitemapindex)[\s>]`)
 

@@ -15,7 +15,7 @@ import (
 
 // Version changes when the same original gives other links. An update then
 // reads each original again.
-const Version = 2
+const Version = 3
 
 // Link is a URL that a document refers to.
 type Link struct {
@@ -44,6 +44,8 @@ type Document struct {
 	// Prefixes come from a page's import map.
 	Prefixes []Prefix
 	bare     []string // specifiers that only an import map resolves
+	// assetOrigins are the other hosts from which the markup loads something.
+	assetOrigins []string
 }
 
 // Handles reports whether originals of a media type can hold links.
@@ -61,7 +63,9 @@ func Find(site *weburl.Site, u weburl.URL, capture *catalog.Capture, body []byte
 		d.BaseURL = base
 	}
 	d.resolveRefs(site)
-	switch f := (finder{Document: d, site: site, inPage: len(d.Scripts) > 0}); {
+	d.guessImages()
+	f := finder{Document: d, site: site, inPage: len(d.Scripts) > 0}
+	switch f.guessVariables(); {
 	case f.inPage:
 		f.pageScripts()
 	case filetype.IsScript(d.MediaType):
@@ -85,32 +89,44 @@ func (d *Document) resolveRefs(site *weburl.Site) {
 	index := indexes.Get().(map[string]int32)
 	d.LinkOf, d.Links = make([]int32, len(d.Refs)), make([]Link, 0, min(len(d.Refs), 256))
 	for i := range d.Refs {
-		ref := &d.Refs[i]
-		d.LinkOf[i] = -1
-		if ref.Kind == rewrite.Live {
+		if d.LinkOf[i] = -1; d.Refs[i].Kind != rewrite.Live && !IsGuess(&d.Refs[i]) {
+			d.resolveRef(site, index, i)
+		}
+	}
+	d.noteAssetOrigins(site)
+	for i := range d.Refs {
+		if !IsGuess(&d.Refs[i]) {
 			continue
 		}
-		written, _, _ := strings.Cut(ref.URL, "#")
-		at, known := index[written]
-		if !known {
-			target, ok := d.BaseURL.Resolve(written)
-			if !ok || ref.Kind == rewrite.PossibleAsset && !site.Owns(target) || IsTemplate(written) {
-				continue
-			}
-			at = int32(len(d.Links))
-			index[written], d.Links = at, append(d.Links, Link{URL: site.Identity(target, true), Ref: i})
+		if target, ok := d.BaseURL.Resolve(d.Refs[i].URL); ok && (site.Owns(target) || d.loadsFrom(target)) {
+			d.resolveRef(site, index, i)
 		}
-		link := &d.Links[at]
-		if ref.Kind == rewrite.Link && !link.Roles.Has(catalog.AsAnyLink) {
-			link.Ref = i // a link has a text
-		}
-		link.Roles |= role(ref, link.URL)
-		d.LinkOf[i] = at
 	}
 	if len(index) <= 1024 { // a large map is slow to clear for each small page
 		clear(index)
 		indexes.Put(index)
 	}
+}
+
+// resolveRef finds a Ref's link in index, by its spelling, or adds it.
+func (d *Document) resolveRef(site *weburl.Site, index map[string]int32, i int) {
+	ref := &d.Refs[i]
+	written, _, _ := strings.Cut(ref.URL, "#")
+	at, known := index[written]
+	if !known {
+		target, ok := d.BaseURL.Resolve(written)
+		if !ok || IsTemplate(written) {
+			return
+		}
+		at = int32(len(d.Links))
+		index[written], d.Links = at, append(d.Links, Link{URL: site.Identity(target, true), Ref: i})
+	}
+	link := &d.Links[at]
+	if ref.Kind == rewrite.Link && !link.Roles.Has(catalog.AsAnyLink) {
+		link.Ref = i // a link has a text
+	}
+	link.Roles |= role(ref, link.URL)
+	d.LinkOf[i] = at
 }
 
 // IsTemplate reports whether a link has a place that a script fills in, and so has to stay as it is.
@@ -128,6 +144,10 @@ func role(ref *rewrite.Ref, target weburl.URL) catalog.Role {
 		return catalog.AsAsset
 	case ref.Kind == rewrite.PossibleAsset:
 		return catalog.AsGuess
+	case ref.Kind == rewrite.PossibleLink && ref.ServerOnly:
+		return asRequest
+	case ref.Kind == rewrite.PossibleLink:
+		return catalog.AsGuessedLink
 	case ref.Kind == rewrite.Mention:
 		return catalog.AsMention
 	case ref.Kind == rewrite.Frame:

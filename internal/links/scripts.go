@@ -87,9 +87,12 @@ func (f *finder) addBare(prefixes []Prefix) {
 
 func (f *finder) add(base weburl.URL, link string, roles catalog.Role) {
 	target, ok := base.Resolve(link)
-	if !ok || !roles.Has(catalog.AsAsset) && !f.site.Owns(target) && target.Origin() != base.Origin() {
-		return
+	if ok && (roles.Has(catalog.AsAsset) || f.site.Owns(target) || target.Origin() == base.Origin() || f.loadsFrom(target)) {
+		f.addURL(target, roles)
 	}
+}
+
+func (f *finder) addURL(target weburl.URL, roles catalog.Role) {
 	target = f.site.Identity(target, true)
 	if f.added == nil {
 		f.added = map[weburl.URL]int{}
@@ -121,9 +124,20 @@ func (f *finder) follow(analysis *script.Analysis) {
 			f.fromPage(ref.Text, asRequest)
 		case script.Navigation:
 			f.fromPage(ref.Text, catalog.AsGuessedLink)
-		case script.Source, script.Literal:
+		case script.Source:
+			f.source(ref.Text)
+		case script.Literal:
 			f.fromPage(ref.Text, catalog.AsGuess)
 		}
+	}
+}
+
+// source lets the site's own scripts load a file from any host, as its markup may.
+func (f *finder) source(link string) {
+	if target, ok := f.BaseURL.Resolve(link); ok && strings.Contains(link, "//") && f.site.Owns(f.URL) && filetype.IsFile(target.Path()) {
+		f.addURL(target, catalog.AsGuess)
+	} else {
+		f.fromPage(link, catalog.AsGuess)
 	}
 }
 

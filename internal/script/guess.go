@@ -43,6 +43,13 @@ func looksLikeFile(text string) bool {
 	return filetype.IsFile(name) && isPlausible(text) && !source
 }
 
+// looksLikePage is for relative URLs, which only their ending tells from words.
+func looksLikePage(text string) bool {
+	name := pathOf(text)
+	return !strings.ContainsAny(text, " :") && isPlausible(text) &&
+		(filetype.IsPage(filetype.ByPath(name)) || filetype.IsServerSide(filetype.Extension(name)) || strings.HasSuffix(name, "/"))
+}
+
 var (
 	inMarkup = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)<(\w+)[^<>]*?\s(src|href|poster)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'<>]+)[\s>])|\burl\(\s*["']?([^"')]+)["']?\s*\)`)
@@ -61,7 +68,7 @@ func guess(text string, add func(string, Use)) {
 	name := pathOf(text)
 	switch mediaType := filetype.ByPath(name); {
 	case mediaType != "" && looksLikeFile(text):
-		if strings.Contains(name, "/") && !strings.HasPrefix(path.Base(name), ".") && (!strings.Contains(name, " ") || name[0] == '/') ||
+		if strings.Contains(name, "/") && !strings.HasPrefix(path.Base(name), ".") && (!strings.Contains(name, " ") || name[0] == '/' || name[0] == '.') ||
 			strings.HasPrefix(mediaType, "image/") && !strings.Contains(name, " ") {
 			add(text, Literal)
 		}
@@ -73,7 +80,7 @@ func guess(text string, add func(string, Use)) {
 			if tag := strings.ToLower(found[1]); tag == "a" || tag == "iframe" {
 				use = Navigation
 			}
-			if isPlausible(link) && (looksLikeFile(link) || strings.HasPrefix(link, "/") && !strings.HasSuffix(link, "=")) {
+			if isPlausible(link) && !strings.HasSuffix(link, "=") && (looksLikeFile(link) || strings.HasPrefix(link, "/") || use == Navigation && looksLikePage(link)) {
 				add(link, use)
 			}
 		}

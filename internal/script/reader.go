@@ -6,10 +6,11 @@ import (
 
 // reader walks a script's tree in the order of its text.
 type reader struct {
-	text     []byte
-	depth    int // of strings that are run
-	analysis *Analysis
-	seen     map[Ref]bool
+	text      []byte
+	depth     int // of strings that are run
+	inHandler bool
+	analysis  *Analysis
+	seen      map[Ref]bool
 
 	regexps   []int        // where they start
 	names     map[int]bool // where "location" and "import" are mere names, as of a key

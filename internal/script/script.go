@@ -71,7 +71,7 @@ func analyze(source []byte, handler bool, depth int) *Analysis {
 	if err != nil {
 		return &Analysis{}
 	}
-	r := &reader{text: text, depth: depth, analysis: &Analysis{}, seen: map[Ref]bool{}}
+	r := &reader{text: text, depth: depth, inHandler: handler, analysis: &Analysis{}, seen: map[Ref]bool{}}
 	js.Walk(r, tree)
 	r.placeBundled()
 	r.locateEdits()

@@ -73,6 +73,8 @@ var refCases = [][2]string{
 		"request a|request c|request e.js|request f.php"},
 	{`d3.csv("a.csv"); d3.select("b"); $http.get("c"); when({templateUrl: "d.html"}); l.href = "e.css"; i.attr("src", "f?1")`,
 		"request a.csv|request c|request d.html|source e.css|source f?1"},
+	{`write('<a href="a.html"><a href=b/ ><a href="c.php?d=1"><a href="e.php?f="><a href="word">'); swap("../i/a b.png", "g.html")`,
+		"navigation a.html|navigation b/|navigation c.php?d=1|literal ../i/a b.png"},
 	{`setTimeout("location.href = 'next'", 9); eval("not code")`, "navigation next"},
 	{`r.u = e => "js/" + ({7: "main"}[e] || e) + "." + {7: "aa", 3e3: "bb"}[e] + ".js"; m = r.p + "logo.svg"; r.p = "/app/"`,
 		"literal /app/js/main.aa.js|literal /app/js/3000.bb.js|literal /app/logo.svg"},
@@ -83,6 +85,12 @@ func TestRefs(t *testing.T) {
 		if got := describe(Analyze([]byte(c[0]), false)); got != c[1] {
 			t.Errorf("%s\n got %s\nwant %s", c[0], got, c[1])
 		}
+	}
+}
+
+func TestAHandlerNamesPagesBesideItsOwn(t *testing.T) {
+	if got := describe(Analyze([]byte(`return popup("photo.html", "a b.html", "top.left")`), true)); got != "navigation photo.html" {
+		t.Error(got)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tdewolff/parse/v2/js"
+
+	"github.com/mirror/mirror/internal/filetype"
 )
 
 func (r *reader) add(text string, use Use) {
@@ -63,6 +65,10 @@ func (r *reader) quoted(data []byte) {
 	if text, ok := unquote(data); ok {
 		r.analysis.NeedsRuntime = r.analysis.NeedsRuntime || opensURL(text)
 		guess(text, r.add)
+		// As in onclick="popup('photo.html')". In a bundle, such names are too often no URLs.
+		if r.inHandler && filetype.IsPage(filetype.ByPath(pathOf(text))) && looksLikePage(text) {
+			r.add(text, Navigation)
+		}
 	}
 }
 

@@ -177,7 +177,7 @@ func (c *checker) checkLinks(entry *catalog.Entry, content []byte) {
 	here, reported := build.StandIn(entry.Name), map[string]bool{}
 	for _, ref := range rewrite.Scan(rewrite.Source{Body: content, MediaType: entry.Original.MediaType}).Refs {
 		target, ok := here.Resolve(ref.URL)
-		if !ok || target.Host() != here.Host() || ref.Kind == rewrite.PossibleAsset || links.IsTemplate(ref.URL) {
+		if !ok || target.Host() != here.Host() || links.IsGuess(&ref) || links.IsTemplate(ref.URL) {
 			continue
 		}
 		c.totals.Links++

@@ -11,6 +11,7 @@ import (
 	"github.com/mirror/mirror/internal/browsertest"
 	"github.com/mirror/mirror/internal/testsite"
 	"github.com/mirror/mirror/pkg/mirror"
+	"github.com/mirror/mirror/pkg/store"
 )
 
 const dot = `<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>`
@@ -70,6 +71,12 @@ var scriptCases = []struct{ name, markup, want string }{
 		say([a, b, c, d, d.firstChild].some(e => getComputedStyle(e).backgroundImage.startsWith('url("' + location.origin)))</script>`, "false"},
 	{"sprite", `<svg><use id=u /></svg><script>u.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", "/i/sprite.svg#i");
 		const t = setInterval(() => { if (u.getBBox().width) say(u.getBBox().width), clearInterval(t) }, 20)</script>`, "17"},
+	{"injected-svg", `<img id=i src=/i/logo.svg><script>fetch(i.src).then(r => r.text()).then(t => say(t.slice(1, 4)))</script>`, "svg"},
+	{"island", `<x-y id=x component-url=/m/island.js hx-get=/d/more></x-y><script>import(x.getAttribute("component-url"))
+		.then(() => fetch(x.getAttribute("hx-get"))).then(r => r.text()).then(say)</script>`, "island more"},
+	{"delayed", `<script id=s type=1f-text/javascript>say(location.pathname)</script>
+		<script>document.head.append(Object.assign(document.createElement("script"), {text: s.text}))</script>`, "/app/delayed"},
+	{"jump-menu", `<select id=s><option value=/app/jumped></select><script>location = s.value</script>`, "arrived "},
 	{"cookies", `<script>if (document.cookie) say(document.cookie);
 		else document.cookie = "a=1=2; path=/", document.cookie = "b=1", document.cookie = "b=; max-age=0", location.reload()</script>`, "a=1=2"},
 	{"blob-worker", `<script>const work = () => fetch(site + "/d/a.json").then(r => r.json()).then(a => self.postMessage({href: a['\u00e9']}.href));
@@ -88,13 +95,13 @@ func scriptSite(t *testing.T, filler int) *testsite.Site {
 		"/js/first.js?v=1": `say("first:" + new URL(document.currentScript.src).pathname)`, "/js/helper.js": `const helper = "helper"`,
 		"/js/worker.js": `importScripts("helper.js"); onmessage = async e => postMessage([e.data, helper, (await (await fetch("/d/a.json")).json()).é, location.pathname].join(" "))`,
 		"/d/a.json":     `{"é": 1}`, "/d/part": "<b>part</b>", "/d/bytes.wasm": "\x00\xff",
-		"/i/a.svg?v=1": dot, "/i/b.svg": dot, "/i/c.svg?v=2": dot,
+		"/i/a.svg?v=1": dot, "/i/b.svg": dot, "/i/logo.svg": dot, "/m/island.js": `say("island")`, "/d/more": "more", "/i/c.svg?v=2": dot,
 	}
 	files["/i/sprite.svg"] = `<svg xmlns="http://www.w3.org/2000/svg"><symbol id="i"><rect width="17" height="9"/></symbol></svg>`
 	files["/d/frame.html"] = `<script>if (location.search) parent.postMessage(location.search, location.origin)</script>`
 	files["/d/frame.html?second"] = files["/d/frame.html"]
 	arrived := say + `<script>say("arrived", location.search)</script>`
-	files["/app/arrived"], files["/app/arrived?from=script"] = arrived, arrived
+	files["/app/arrived"], files["/app/arrived?from=script"], files["/app/jumped"] = arrived, arrived, arrived
 	for _, c := range scriptCases {
 		files["/app/"+c.name] = say + c.markup
 		files["/"] += `<a href="/app/` + c.name + `"></a>`
@@ -138,6 +145,24 @@ func TestScriptsRunInTheCopy(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestGuessesReachOnlyTheHostsThatAPageLoadsFrom(t *testing.T) {
+	t.Parallel()
+	images := testsite.Start(t, testsite.Routes{"*": testsite.File("image/png", "png")})
+	other := testsite.Start(t, testsite.Routes{"*": testsite.File("text/javascript", "")})
+	site := testsite.Start(t, testsite.Routes{"/": testsite.HTML(strings.NewReplacer("$I", images.URL, "$O", other.URL).Replace(
+		`<p data-zoom=$I/zoom.png data-x=$O/no.png><a href=$I/large.png><img src=$I/small.png></a><a href=$I/no.pdf></a><a href=$I/no></a><a href=$O/no.jpg></a>
+		<script>s.src = "$O/widget.js"; i.src = "$O/no?pixel"; names = ["$I/named.png", "$O/no.js"]</script>`))})
+	get(t, options(t, site))
+	testsite.Equal(t, "asked of the images' host", images.Asked(), "/large.png /named.png /small.png /zoom.png")
+	testsite.Equal(t, "asked of the other host", other.Asked(), "/widget.js")
+
+	o := options(t, site)
+	o.Content.AssetHosts = []string{}
+	get(t, o)
+	testsite.Equal(t, "a link", lookup(t, o.Dir, images.URL+"/large.png").State, store.Remote)
+	testsite.Equal(t, "a script", lookup(t, o.Dir, other.URL+"/widget.js").State, store.Skipped)
 }
 
 func TestOnlyPagesThatNeedItGetTheRuntime(t *testing.T) {

@@ -16,7 +16,9 @@ const (
 	holdsMention
 	holdsFormTarget
 	holdsCode
-	holdsData // perhaps JSON, or a file's URL
+	holdsData // perhaps JSON, CSS or the URLs of files
+	holdsDestination
+	holdsPart // of a page, for a script to fetch
 )
 
 // attributeHolds is the one table of the attributes in which URLs stand.
@@ -47,8 +49,14 @@ func attributeHolds(t *tag, name []byte) holds {
 		return holdsMention
 	case "action", "formaction":
 		return holdsFormTarget
+	case "value":
+		if t.is("option") {
+			return holdsDestination
+		}
+	case "hx-get", "data-hx-get", "data-include", "data-include-html", "w3-include-html":
+		return holdsPart
 	}
-	if bytes.HasPrefix(name, []byte("data-")) {
+	if bytes.HasPrefix(name, []byte("data-")) || bytes.IndexByte(name, '-') > 0 && namesURL(name) {
 		return holdsData
 	}
 	if len(name) >= len("oncut") && name[0] == 'o' && name[1] == 'n' && !bytes.ContainsAny(name, "-:") {
@@ -136,8 +144,16 @@ func (s *scanner) attribute(v *view, t *tag, a *attribute, holds holds) {
 			s.urlAttribute(v, a, Ref{Kind: Live})
 		}
 	case holdsData:
-		if bytes.IndexByte(v.text[a.valueStart:a.valueEnd], '/') >= 0 {
-			s.dataAttribute(v.attribute(a))
+		if bytes.ContainsAny(v.text[a.valueStart:a.valueEnd], "./") {
+			s.dataAttribute(v.attribute(a), a.name)
+		}
+	case holdsDestination:
+		if value := v.value(a); isPageURL(value) {
+			s.urlAttribute(v, a, Ref{Kind: PossibleLink})
+		}
+	case holdsPart:
+		if value := v.value(a); bytes.ContainsAny(value, "./") && !bytes.ContainsAny(value, notInURL) {
+			s.urlAttribute(v, a, Ref{Kind: PossibleLink, ServerOnly: true})
 		}
 	case holdsNothing:
 	}

@@ -80,9 +80,17 @@ func (r *cssReader) word() {
 	r.punctuation('(')
 	switch {
 	case equalFold(word, "url"):
-		r.url()
+		r.urlFunction(start)
 	case equalFold(word, "image-set"), equalFold(word, "-webkit-image-set"):
 		r.imageSet = r.depth
+	}
+}
+
+// urlFunction reads the argument of the url( at start.
+func (r *cssReader) urlFunction(start int) {
+	ref := len(r.Refs)
+	if r.url(); len(r.Refs) > ref && bytes.HasPrefix(r.property, []byte("--")) {
+		r.variable(ref, start)
 	}
 }
 

@@ -22,14 +22,17 @@ const (
 	Frame
 	// Asset is a file that a browser loads to show the document.
 	Asset
-	// PossibleAsset is the URL of a file in JSON or in an inline script. Whether
-	// anything loads it is not known.
+	// PossibleAsset is the URL of a file in JSON, in an inline script or in an
+	// attribute of unknown meaning. Whether anything loads it is not known.
 	PossibleAsset
 	// Mention is a URL that a crawler should not follow, such as a feed's or a
 	// search form's.
 	Mention
 	// Live is a URL that is meant to name the live site, such as rel=canonical.
 	Live
+	// PossibleLink is the URL of a page that only a script can make use of, such
+	// as the value of an <option>. It may be no URL at all, so leave it as it is.
+	PossibleLink
 )
 
 // Ref is one URL in a document.
@@ -45,8 +48,12 @@ type Ref struct {
 	// Give its bytes in [Replacement.Content].
 	Inline bool
 	// ServerOnly marks a module or a preload of what scripts ask for, which
-	// browsers load only from a server.
+	// browsers load only from a server. A PossibleLink that has it is a part of
+	// a page, which a script fetches.
 	ServerOnly bool
+	// InVariable marks a url() in a custom property of CSS. A browser resolves it
+	// against the style sheet that uses the property.
+	InVariable bool
 }
 
 // Document is a scanned source. It shares the source's Body, which must not
@@ -60,13 +67,14 @@ type Document struct {
 	Title   string
 	Charset string // the name of the charset that the document was read in
 
-	body    []byte
-	text    []byte // body, or its UTF-8 form where the charset is not built on ASCII
-	syntax  syntax
-	charset textCharset
-	spots   []spot // in the order of text
-	labels  []int  // for each Ref, where its link text begins, or 0
-	head    headState
+	body     []byte
+	text     []byte // body, or its UTF-8 form where the charset is not built on ASCII
+	syntax   syntax
+	charset  textCharset
+	spots    []spot // in the order of text
+	labels   []int  // for each Ref, where its link text begins, or 0
+	head     headState
+	pinnable []int // the Refs that have pin spots
 }
 
 type syntax uint8

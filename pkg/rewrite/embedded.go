@@ -8,28 +8,19 @@ import (
 	"github.com/mirror/mirror/internal/filetype"
 )
 
-// dataAttribute reads a data-* attribute of unknown meaning.
-func (s *scanner) dataAttribute(v *view) {
-	text := v.text
-	if bytes.ContainsAny(text, " ,\"'{<|(") {
-		s.embedded(v, true)
-	} else if isFileURL(text, true) {
-		s.add(v, 0, len(text), text, Ref{Kind: PossibleAsset}, quotedNot)
-	}
-}
-
 // isFileURL reports whether text is plainly a file's URL. A relative path may as
-// well name a file in a repository, unless it is an image's.
+// well name a file in a repository, unless it is a picture's, a film's or a sound's.
 func isFileURL(text []byte, paths bool) bool {
 	if len(text) == 0 || !paths && !isAbsolute(text) || !hasAssetExtension(text) || bytes.ContainsAny(text, "{*") {
 		return false
 	}
 	path, _, _ := bytes.Cut(text, []byte("?"))
-	return text[0] == '/' || isAbsolute(text) || strings.HasPrefix(filetype.ByPath(string(path)), "image/")
+	kind, _, _ := strings.Cut(filetype.ByPath(string(path)), "/")
+	return text[0] == '/' || isAbsolute(text) || kind == "image" || kind == "video" || kind == "audio"
 }
 
 // embedded finds the quoted strings that are, as a whole, a file's absolute URL,
-// or with paths set its path. In code, only a parser can tell which paths are whole.
+// or with paths set its path or a link's. In code, only a parser can tell which paths are whole.
 func (s *scanner) embedded(v *view, paths bool) {
 	text, sign := v.text, []byte("http")
 	if paths {
@@ -50,11 +41,18 @@ func (s *scanner) embedded(v *view, paths bool) {
 		if start == 0 || i == len(text) || text[i] != text[start-1] || text[i] != '"' && text[i] != '\'' {
 			continue
 		}
-		if bytes.IndexByte(text[start:i], '.') < 0 {
+		end := i
+		if text[end-1] == '\\' { // a string in markup in a string
+			end--
+		}
+		isHref := paths && bytes.HasSuffix(bytes.TrimSuffix(text[:start-1], []byte(`\`)), []byte("href="))
+		if !isHref && bytes.IndexByte(text[start:end], '.') < 0 {
 			continue
 		}
-		if url := unquoteJSON(text[start:i]); isFileURL(url, paths) {
-			s.add(v, start, i, url, Ref{Kind: PossibleAsset}, quotedJSON)
+		if url := unquoteJSON(text[start:end]); isFileURL(url, paths) {
+			s.add(v, start, end, url, Ref{Kind: PossibleAsset}, quotedJSON)
+		} else if isHref && isPageURL(url) {
+			s.add(v, start, end, url, Ref{Kind: PossibleLink}, quotedJSON)
 		}
 	}
 }

@@ -24,7 +24,8 @@ type Options struct {
 	Replace func(ref int) Replacement
 	// Offline prepares the document for being opened as a file. It declares the
 	// charset; disables <base>, a Content-Security-Policy and ServerOnly preloads; drops
-	// integrity and crossorigin from local files; and embeds the Content of Inline Refs.
+	// integrity and crossorigin from local files; embeds the Content of Inline Refs; and
+	// makes the links of InVariable Refs hold in any style sheet.
 	// With <base> disabled, Replace has to answer for every relative URL.
 	Offline bool
 	// Head is ASCII markup to put at the start of an HTML page's head.
@@ -44,7 +45,7 @@ func (d *Document) Rewrite(dst []byte, options Options) []byte {
 	if d.charset.wide() {
 		w.out = nil
 	}
-	additions := d.additions(options)
+	additions := w.additions()
 	for i := range d.spots {
 		additions = w.addUpTo(d.spots[i].start, additions)
 		w.write(&d.spots[i])
@@ -59,19 +60,25 @@ func (d *Document) Rewrite(dst []byte, options Options) []byte {
 	return append(w.out, d.text[w.copied:]...)
 }
 
-// addition is text that takes the place of a span near the document's start.
+// addition is text that takes the place of a span near the document's start, or at its end.
 type addition struct {
 	start, end int
 	text       string
 }
 
-func (d *Document) additions(options Options) (additions []addition) {
-	if start, end, text := d.declaration(); options.Offline && text != "" {
+func (w *writer) additions() (additions []addition) {
+	if start, end, text := w.declaration(); w.Offline && text != "" {
 		additions = append(additions, addition{start, end, text})
 	}
-	if options.Head != "" && d.syntax == syntaxHTML {
-		at := d.headStart()
-		additions = append(additions, addition{at, at, options.Head})
+	head := w.Head
+	if rules := w.pinRules(); rules != "" && w.syntax == syntaxCSS {
+		additions = append(additions, addition{len(w.text), len(w.text), "\n" + rules})
+	} else if rules != "" {
+		head += "<style>" + rules + "</style>"
+	}
+	if head != "" && w.syntax == syntaxHTML {
+		at := w.headStart()
+		additions = append(additions, addition{at, at, head})
 	}
 	return additions
 }
@@ -140,6 +147,14 @@ func (w *writer) write(p *spot) {
 	case insertSprite:
 		if markup := w.sprites.markupFor(w.Refs[p.ref].URL, w.replacement(p.ref).Content); markup != "" {
 			w.splice(p, markup)
+		}
+	case openPin:
+		if name := w.pin(p.ref); name != "" {
+			w.splice(p, "var("+name+",")
+		}
+	case closePin:
+		if w.pin(p.ref) != "" {
+			w.splice(p, ")")
 		}
 	case insertCharset:
 		if c, ok := lookupCharset(w.replacement(p.ref).Charset, fromHeader); ok && c.name != w.charset.name {

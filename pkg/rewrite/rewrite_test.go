@@ -80,8 +80,31 @@ func TestOfflineInlinesMasksAndSprites(t *testing.T) {
 	sheet := rewrite.Replacement{URL: "s.svg#none", Content: []byte(`<svg><g id="g"/><symbol id="a"><path fill="url(#g)"/>é</symbol><g id="b"/></svg>`)}
 	got := offline(page(`<svg><use href="/s.svg#a"/><use href="/s.svg#none"/></svg>`), sheet)
 	prefix := regexp.MustCompile(`mirror-\w+-`).FindString(got)
-	want := `<svg><defs><symbol id="@a"><path fill="url(#@g)"/>&#233;</symbol><g id="@g"/></defs><use href="#@a"/><use href="s.svg#none"/></svg>`
+	want := `<svg><defs><symbol id="@1-a"><path fill="url(#@1-g)"/>&#233;</symbol><g id="@1-g"/></defs><use href="#@1-a"/><use href="s.svg#none"/></svg>`
 	if got = strings.ReplaceAll(got, prefix, "@"); got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestEachUseOfASymbolHasItsOwnPaintAndOnlyItsClasses(t *testing.T) {
+	sheet := rewrite.Replacement{Content: []byte(`<svg><style><![CDATA[g{display:none}/* .a{b:c} */.a,.z{fill:url(#p)}@media print{.a{fill:none}}]]></style>` +
+		`<g id="p"/><g id="i" class="a"/></svg>`)}
+	got := offline(page(`<svg><use href="s.svg#i"/><use href="s.svg#i"/></svg>`), sheet)
+	use := `<defs><style>.@a{fill:url(#@p)}</style><g id="@i" class="@a"/><g id="@p"/></defs><use href="#@i"/>`
+	want := "<svg>" + strings.ReplaceAll(use, "@", "1-") + strings.ReplaceAll(use, "@", "2-") + "</svg>"
+	if got = regexp.MustCompile(`mirror-\w+-`).ReplaceAllString(got, ""); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOnlyLocalLinksInVariablesArePinned(t *testing.T) {
+	sheet := rewrite.Source{Body: []byte(`a{--a:url( "/a.png" ) top;b:url(/a.png)}`), MediaType: "text/css"}
+	got := regexp.MustCompile(`--mirror-url-\w+`).ReplaceAllString(offline(sheet, rewrite.Replacement{URL: "x", Local: true}), "--p")
+	want := `a{--a:var(--p,url( "x" )) top;b:url(x)}` + "\n" + `@property --p{syntax:"<url>";inherits:true;initial-value:url()}:root{--p:url(x)}`
+	if got != want {
+		t.Errorf("got %s", got)
+	}
+	if got := offline(sheet, rewrite.Replacement{URL: "x"}); got != `a{--a:url( "x" ) top;b:url(x)}` {
+		t.Errorf("a live link: %s", got)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 var kindNames = map[rewrite.RefKind]string{
 	rewrite.Link: "link", rewrite.Frame: "frame", rewrite.Asset: "asset",
-	rewrite.PossibleAsset: "embedded", rewrite.Mention: "mention", rewrite.Live: "live",
+	rewrite.PossibleAsset: "embedded", rewrite.Mention: "mention", rewrite.Live: "live", rewrite.PossibleLink: "destination",
 }
 
 func describe(d *rewrite.Document) string {
@@ -53,6 +53,15 @@ var pageCases = []struct{ markup, want string }{
 	{`<a rel="noopener nofollow" href=a></a><a data-method=delete href=b></a><a data-method=get href=c>`, "link a nofollow|link b action|link c"},
 	{`<img data-src=a.png data-bg=dark data-lazy="{{x}}.png"><p data-bg="url('b.png')" data-zoom=/c.jpg data-url=/page>`, "asset a.png|asset b.png|embedded /c.jpg"},
 	{`<p data-a=img/1.jpg data-b=src/a.js data-c='{"u":"\/2.pdf","t":"a/b","v":"img/3.png"}'>`, "embedded img/1.jpg|embedded /2.pdf|embedded img/3.png"},
+	{`<p data-a="/My Photo (1).png" data-b=/w_8,h_6/b.png data-c=c.png data-d=m/d.mp4 data-href=css/e.css lazy-src=/f.png>`,
+		"embedded /My Photo (1).png|embedded /w_8,h_6/b.png|embedded c.png|embedded m/d.mp4|embedded css/e.css|embedded /f.png"},
+	{`<p data-a="/a.mp4,/b.webm" data-b="[/c.png, small]" data-x-srcset="/d 1x, e 2x" data-c="top:0;mask:url(/f)">`,
+		"embedded /a.mp4|embedded /b.webm|embedded /c.png|embedded /d|embedded e|embedded /f"},
+	{`<p data-filename=a.png data-a="Open the file b.png" data-b=1.5 data-c=node.js ng-src={{c}}.png :src=d.png>`, ""},
+	{`<option value=/a><option value=b.html><option value=1/2><option value=/><option value=/c?sort=d><input value=/e><tr data-href=/f/ hx-get=/g?h>`,
+		"destination /a|destination b.html|destination /f/|destination /g?h"},
+	{`<script type=application/json>"<a href=\"/a\"><img src=\"/b.png\">"</script>`, "destination /a|embedded /b.png"},
+	{`<p style="--a:url(/a.png);--b:url(../b.png);--c:url(c.svg)">`, "asset /a.png|embedded ../b.png|asset c.svg inline"},
 	{`<script type=text/template><img src="/1.png"><img src="/{{a}}.png"></script><script>a = b + "/2.png"</script>`, "embedded /1.png"},
 	{`<p data-x="[&quot;http:\/\/h\/1.png&quot;,&quot;http:\/\/h\/page&quot;]">`, "embedded http://h/1.png"},
 	{`<script>a='https://h/a.js?v=1';b="https://h/"+x+".js";c="https://files.zip"</script>`, "embedded https://h/a.js?v=1"},
@@ -124,7 +133,8 @@ func TestTitleAndLinkText(t *testing.T) {
 func TestOnlyJavaScriptTypesRun(t *testing.T) {
 	for scriptType, want := range map[string]int{
 		"": 1, " Text/JavaScript ": 1, "text/javascript1.2": 1, "text/jscript": 1, "application/x-ecmascript": 1, "module": 1,
-		" ": 0, "javascript": 0, "text/javascript; charset=utf-8": 0, "1f-text/javascript": 0, "text/plain": 0,
+		" ": 0, "javascript": 0, "text/javascript; charset=utf-8": 0, "text/plain": 0, "text/typescript": 0,
+		"1f-text/javascript": 1, "rocketlazyloadscript": 1,
 	} {
 		if got := len(rewrite.Scan(page(`<script type="` + scriptType + `">a()</script>`)).Scripts); got != want {
 			t.Errorf("type=%q gives %d scripts", scriptType, got)

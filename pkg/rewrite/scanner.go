@@ -35,6 +35,8 @@ const (
 	insertSprite            // the place before a <use>
 	insertCharset           // the place after a <script's name
 	disableRequested        // the start of a preload's href
+	openPin                 // the start of a url() in a custom property
+	closePin                // its end
 
 	// From here on, the spot's ref counts Scripts.
 	stripScript   // a script or a handler as a whole, or a tag of <noscript>

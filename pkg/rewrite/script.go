@@ -45,7 +45,8 @@ type Splice struct {
 	Text       string
 }
 
-// scriptKind follows the HTML standard's "prepare the script element".
+// scriptKind follows the HTML standard's "prepare the script element". It also
+// knows the types under which optimizers hold a script back, to run it later.
 func scriptKind(scriptType []byte) (ScriptKind, bool) {
 	name := string(bytes.ToLower(bytes.TrimSpace(scriptType)))
 	switch name {
@@ -54,7 +55,8 @@ func scriptKind(scriptType []byte) (ScriptKind, bool) {
 	case "importmap":
 		return ImportMap, true
 	}
-	return ClassicScript, len(scriptType) == 0 || filetype.IsScript(name)
+	delayed := endsInAny([]byte(name), "-text/javascript", "litespeed/javascript", "lazyloadscript", "delayedscript")
+	return ClassicScript, len(scriptType) == 0 || filetype.IsScript(name) || delayed
 }
 
 // scriptElement reads a <script> whose text lies in v, and ends at end.

@@ -5,17 +5,23 @@ import (
 	"hash/crc32"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
 // A small symbol is repeated at each <use>, so that it is still there when a
-// script removes or clones a part of the page.
-const maxRepeatedSymbol = 4096
+// script removes or clones a part of the page. So is one with a gradient or a
+// clip path, under new ids, since those paint nothing from a hidden part.
+const (
+	maxRepeatedSymbol = 4096
+	maxRepeatedPaint  = 256 << 10 // for all the copies of a symbol
+)
 
 var (
-	idMention = regexp.MustCompile(`(\sid\s*=\s*["']|href\s*=\s*["']#|url\(\s*["']?#)([^"'\s)]+)`)
-	xmlOnly   = regexp.MustCompile(`(?s)<\?.*?\?>|<!--.*?-->`)
+	idMention    = regexp.MustCompile(`(\sid\s*=\s*["']|href\s*=\s*["']#|url\(\s*["']?#)([^"'\s)]+)`)
+	paintMention = regexp.MustCompile(`url\(\s*["']?#`)
+	xmlOnly      = regexp.MustCompile(`(?s)<\?.*?\?>|<!--.*?-->`)
 )
 
 // sprites copies symbols out of SVG files, since Chromium lets <use> reach
@@ -23,26 +29,37 @@ var (
 type sprites struct {
 	sheets  map[string]*spriteSheet // by URL, without the fragment
 	symbols map[string]*symbol      // by URL
+	copies  int
 }
 
 type spriteSheet struct {
 	prefix   string            // keeps its ids apart from the page's
 	elements map[string][]byte // by id
+	rules    []classRule
 }
 
 type symbol struct {
-	id, markup string
-	written    bool
+	prefix, name, markup string
+	// id is that of the last copy, and written the size of all.
+	id      string
+	written int
 }
 
 // markupFor returns what has to stand before a <use> of address.
 func (s *sprites) markupFor(address string, content []byte) string {
 	symbol := s.find(address, content)
-	if symbol == nil || symbol.written && len(symbol.markup) > maxRepeatedSymbol {
+	if symbol == nil {
 		return ""
 	}
-	symbol.written = true
-	return symbol.markup
+	prefix := symbol.prefix
+	if paintMention.MatchString(symbol.markup) && symbol.written < maxRepeatedPaint {
+		s.copies++
+		prefix += strconv.Itoa(s.copies) + "-"
+	} else if symbol.written > 0 && len(symbol.markup) > maxRepeatedSymbol {
+		return ""
+	}
+	symbol.id, symbol.written = prefix+symbol.name, symbol.written+len(symbol.markup)
+	return strings.ReplaceAll(symbol.markup, symbol.prefix, prefix)
 }
 
 // find returns nil if content has no element with the address's fragment for its id.
@@ -69,12 +86,16 @@ func readSpriteSheet(content []byte) *spriteSheet {
 		id    string
 		start int
 	}
-	sheet := &spriteSheet{fmt.Sprintf("mirror-%08x-", crc32.ChecksumIEEE(content)), map[string][]byte{}}
+	sheet := &spriteSheet{prefix: fmt.Sprintf("mirror-%08x-", crc32.ChecksumIEEE(content)), elements: map[string][]byte{}}
 	v, w := view{text: content}, walker{text: content, xml: true}
 	var stack []opened
 	for w.next() {
 		if !w.closing {
 			stack = append(stack, opened{string(v.value(w.tag.find("id"))), w.tag.start})
+		}
+		if !w.closing && w.tag.is("style") {
+			end, _ := characterData(content, w.pos)
+			sheet.rules = appendClassRules(sheet.rules, string(content[w.pos:end]))
 		}
 		if last := len(stack) - 1; last >= 0 && (w.closing || w.tag.selfClosing) {
 			if e := stack[last]; e.id != "" && sheet.elements[e.id] == nil {
@@ -97,7 +118,7 @@ func (s *spriteSheet) symbol(id string) *symbol {
 			continue
 		}
 		included[wanted[0]] = true
-		element := xmlOnly.ReplaceAllString(string(s.elements[wanted[0]]), "")
+		element := s.withStyle(xmlOnly.ReplaceAllString(string(s.elements[wanted[0]]), ""))
 		for _, mention := range idMention.FindAllStringSubmatch(element, -1) {
 			if strings.HasSuffix(mention[1], "#") {
 				wanted = append(wanted, mention[2])
@@ -107,7 +128,7 @@ func (s *spriteSheet) symbol(id string) *symbol {
 		}
 		markup += idMention.ReplaceAllString(element, "${1}"+s.prefix+"${2}")
 	}
-	return &symbol{id: s.prefix + id, markup: asciiMarkup(markup + "</defs>")}
+	return &symbol{prefix: s.prefix, name: id, markup: asciiMarkup(markup + "</defs>")}
 }
 
 // asciiMarkup makes markup fit into a page of any charset.

@@ -6,8 +6,10 @@
  * @param {Wanted} wanted
  */
 function localCSS(css, wanted) {
-  return css.replace(/(\burl\(\s*|@import\s*(?=["']))(?:"([^"]*)"|'([^']*)'|([^\s"')]+))/gi, (whole, opening, double, single, bare) => {
+  return css.replace(/(\burl\(\s*|@import\s*(?=["']))(?:"([^"]*)"|'([^']*)'|([^\s"')]+))/gi, (whole, opening, double, single, bare, at) => {
     const link = double ?? single ?? bare;
+    // In a custom property, a relative URL starts from the sheet that uses it.
+    if (!/^(\/|\w+:)/.test(link) && /(^|[;{\s])--[\w-]+\s*:[^;{}]*$/.test(css.slice(Math.max(at - 200, 0), at))) return whole;
     const waiting = link.startsWith(parkedURL) ? decodeURIComponent(link.slice(parkedURL.length)) : link;
     const local = toLocal(waiting, true, wanted) ?? parkedURL + encodeURIComponent(waiting);
     return local === link ? whole : opening + JSON.stringify(local);

@@ -1,0 +1,51 @@
+package rewrite
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strings"
+)
+
+// A url() in a custom property is resolved where the property is used, so no relative
+// link is right for it. A registered property resolves its URL where it is declared.
+// So the link is pinned: it moves to such a property, and stays behind as the fallback.
+
+// variable takes note of a Ref whose url( begins at start, and has been read up to its ")".
+func (r *cssReader) variable(i, start int) {
+	ref, end := &r.Refs[i], skipSpace(r.v.text, r.pos)
+	switch ref.InVariable = true; {
+	case ref.URL[0] != '/' && !isAbsolute([]byte(ref.URL)):
+		if r.syntax != syntaxCSS && !ref.Inline {
+			ref.Kind = PossibleAsset
+		}
+	case r.syntax != syntaxXML && r.v.depth == 0 && end < len(r.v.text) && r.v.text[end] == ')':
+		r.mark(r.v, start, start, openPin, i)
+		r.mark(r.v, end+1, end+1, closePin, i)
+		r.pinnable = append(r.pinnable, i)
+	}
+}
+
+// pin returns the property that holds a Ref's link, or "" if it needs none.
+func (w *writer) pin(i int) string {
+	ref, r := &w.Refs[i], w.replacement(i)
+	if !w.Offline || !r.Local || r.URL == "" || ref.Inline && r.Content != nil {
+		return ""
+	}
+	return fmt.Sprintf("--mirror-url-%08x", crc32.ChecksumIEEE([]byte(ref.URL)))
+}
+
+// pinRules returns the CSS that declares the document's pins.
+func (w *writer) pinRules() string {
+	if len(w.pinnable) == 0 {
+		return ""
+	}
+	var rules strings.Builder
+	declared := map[string]bool{"": true}
+	for _, i := range w.pinnable {
+		if name := w.pin(i); !declared[name] {
+			declared[name] = true
+			fmt.Fprintf(&rules, `@property %[1]s{syntax:"<url>";inherits:true;initial-value:url()}:root{%[1]s:url(%s)}`, name, quotedCSS.escape(w.replacement(i).URL))
+		}
+	}
+	return rules.String()
+}
