@@ -70,6 +70,7 @@ func TestTheCopyLooksLikeTheSiteInChromium(t *testing.T) {
 		{"variable", "utf-8", uses + `<p style="--picture: url(/img/photo)">a`, background("img/photo.svg")},
 		{"variable-in-a-sheet", "utf-8", uses + `<link rel=stylesheet href=/vars.css><p>a`, background("img/photo.svg")},
 		{"relative-variable", "utf-8", uses + `<p style="--picture: url(../near.png)">a<script>location.pathname</script>`, background("theme/near.png")},
+		{"renamed-variable", "utf-8", `<p style="--p: url(../img/photo); background: var(--p)">a<script>location.pathname</script>`, background("img/photo.svg")},
 		{"script-as-page", "utf-8", `<body><script src=/menu.php></script>`, text("Menu")},
 		{"mask", "utf-8", "<link rel=stylesheet href=/mask.css><p>masked", `getComputedStyle(document.querySelector("p")).maskImage != "none"`},
 		{"track", "utf-8", `<video><track default src=/subs.vtt></video>`, `document.querySelector("track").track.cues[0].text == "Hello"`},

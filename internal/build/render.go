@@ -99,7 +99,7 @@ func (p *placement) refresh() string {
 
 func (p *placement) replace(i int) rewrite.Replacement {
 	ref, link := &p.doc.Refs[i], p.doc.LinkOf[i]
-	if ref.Kind == rewrite.PossibleLink || ref.Kind == rewrite.PossibleAsset && p.hasRuntime {
+	if ref.Kind == rewrite.PossibleLink || ref.Kind == rewrite.PossibleAsset && p.hasRuntime && !ref.InVariable {
 		return rewrite.Replacement{}
 	}
 	written, fragment := ref.URL, ""

@@ -26,8 +26,8 @@ func TestIsFile(t *testing.T) {
 
 func TestAScriptThatIsLabelledAPageIsKnownByItsStart(t *testing.T) {
 	for body, want := range map[string]bool{
-		"var a = 1": true, "/* b */\n// c\n(function () {})()": true, "<!--\ndocument.write('<p>')": true, "$(f)": true, "a.b = {}": true,
-		"<p>var a = 1": false, "<!-- a.b() --><html>": false, "function (see below) <body>": false, "Not found": false, "let us pray": false, "{}": false,
+		"var a = 1": true, "/* b */\n// c\n(function () {})()": true, "document.write('<p>')": true, "$(f)": true, "a.b = {}": true,
+		"<p>var a = 1": false, "<!-- a.b() --><html>": false, "function (see below) <body>": false, "a.com(TM) is down<br>": false, "Not found": false, "let us pray": false, "{}": false,
 	} {
 		if got := IsScript(Sniff("text/html", []byte(body), "/menu.php", false)); got != want {
 			t.Errorf("%q: %v", body, got)

@@ -91,19 +91,19 @@ func isImage(head []byte) bool {
 	return strings.HasPrefix(found, "image/") && found != "image/bmp" && bytes.IndexByte(head, 0) >= 0
 }
 
-var scriptStart = regexp.MustCompile(`^(?:\s|\x{feff}|<!--\s|//.*\n|/\*(?s:.*?)\*/)*` +
+var scriptStart = regexp.MustCompile(`^(?:\s|\x{feff}|//.*\n|/\*(?s:.*?)\*/)*` +
 	`(?:(?:var|let|const)\s+[\w$]+\s*[=;,]|[;!(]*function\b\s*[\w$]*\s*\(|(?:\$|jQuery|[\w$]+(?:\.[\w$]+)+)(?:\(|\s*=\s*[^\s\w]))`)
 
 // isScript asks for a path that names no page or text, since those may begin like code.
 func isScript(head []byte, path string) bool {
-	// Many pages begin with a comment, and few scripts.
-	if len(head) < 2 || head[0] == '<' && !bytes.HasPrefix(head, []byte("<!--")) {
+	if len(head) == 0 || head[0] == '<' {
 		return false
 	}
-	return (IsServerSide(Extension(path)) || IsScript(ByPath(path))) && scriptStart.Match(head) && !pageTag.Match(head)
+	return (IsServerSide(Extension(path)) || IsScript(ByPath(path))) && scriptStart.Match(head) && !bareTag.Match(head)
 }
 
-var pageTag = regexp.MustCompile(`(?i)<(?:!doctype|html|head|body)[\s>]`)
+// bareTag finds a tag that is in no string or comment.
+var bareTag = regexp.MustCompile("(?i)^[^'\"`/]*<(?:!doctype|[a-z]+[1-6]?(?: [a-z]+=| ?/?>))")
 
 var sitemapStart = regexp.MustCompile(`^(?:\s|\x{feff}|<\?[^>]*>|<!--[^>]*>)*<(?:urlset|sitemapindex)[\s>]`)
 

@@ -142,10 +142,12 @@ func role(ref *rewrite.Ref, target weburl.URL) catalog.Role {
 		return catalog.AsAsset | catalog.AsRequested
 	case ref.Kind == rewrite.Asset:
 		return catalog.AsAsset
+	case ref.Kind == rewrite.PossibleAsset && ref.ServerOnly:
+		return asRequest
 	case ref.Kind == rewrite.PossibleAsset:
 		return catalog.AsGuess
 	case ref.Kind == rewrite.PossibleLink && ref.ServerOnly:
-		return asRequest
+		return catalog.AsGuessedLink | catalog.AsRequested
 	case ref.Kind == rewrite.PossibleLink:
 		return catalog.AsGuessedLink
 	case ref.Kind == rewrite.Mention:

@@ -5,7 +5,6 @@ import (
 
 	"github.com/mirror/mirror/internal/catalog"
 	"github.com/mirror/mirror/internal/filetype"
-	"github.com/mirror/mirror/internal/links"
 	"github.com/mirror/mirror/internal/weburl"
 	"github.com/mirror/mirror/pkg/rewrite"
 )
@@ -42,7 +41,8 @@ func (p *places) localizeRefs(entry *catalog.Entry, body []byte) []byte {
 		ref := &doc.Refs[i]
 		u, ok := base.Resolve(ref.URL)
 		// Embedded URLs are found again with all the others in scripts.
-		if !ok || localBase == "" || ref.Kind == rewrite.Live || links.IsGuess(ref) && !strings.HasPrefix(ref.URL, "/") {
+		if !ok || localBase == "" || ref.Kind == rewrite.Live || ref.Kind == rewrite.PossibleLink ||
+			ref.Kind == rewrite.PossibleAsset && !strings.HasPrefix(ref.URL, "/") {
 			return rewrite.Replacement{}
 		}
 		link := p.link(u)

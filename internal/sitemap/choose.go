@@ -24,6 +24,7 @@ type Why string
 const (
 	NotOK          Why = "the last answer was not 200"
 	NotAsked       Why = "kept from an earlier run, and skipped by this one"
+	Part           Why = "a part of a page, which only a script fetches"
 	OtherHost      Why = "on another host, which needs a sitemap of its own"
 	TooLong        Why = "the URL has 2,048 characters or more"
 	Forbidden      Why = "robots.txt forbids it"
@@ -121,6 +122,8 @@ func (j *judge) judge(entry *catalog.Entry) (page candidate, err error) {
 	switch {
 	case entry.State == catalog.Failed || entry.Status != http.StatusOK:
 		page.unfit = NotOK
+	case entry.Roles.Has(catalog.AsRequested) && !entry.Roles.Has(catalog.AsVisited):
+		page.unfit = Part
 	case entry.Address.Origin() != site.Home():
 		page.unfit = OtherHost
 	case len(page.location) >= 2048:

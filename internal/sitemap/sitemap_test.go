@@ -130,8 +130,9 @@ func TestXMLHoldsOnlyWhatCanBeIndexed(t *testing.T) {
 	for target := range routes {
 		targets = append(targets, target)
 	}
-	routes["/a?x=1&y=it%27s|"], routes["/"] = routes["/a?x=1&y=it's|"], testsite.Links(append(targets, "/missing")...)
+	routes["/a?x=1&y=it%27s|"], routes["/"] = routes["/a?x=1&y=it's|"], testsite.Links(append(targets, "/missing", "/whole")...)
 	routes["/robots.txt"] = testsite.File("text/plain", "User-agent: *\nDisallow: /private")
+	routes["/whole"], routes["/part"] = testsite.HTML(`<meta name=robots content=noindex><p data-include=/part>`), testsite.Echo
 	site := testsite.Start(t, routes)
 	view := crawl(t, site, t.TempDir(), true)
 
@@ -155,7 +156,7 @@ func TestXMLHoldsOnlyWhatCanBeIndexed(t *testing.T) {
 	for _, o := range result.LeftOut {
 		counts[o.Why] = o.Count
 	}
-	if diff := cmp.Diff(map[Why]int{Twin: 1, NoIndex: 3, NotCanonical: 2, CanonicalThere: 1, Forwards: 2, Forbidden: 1, TooLong: 1}, counts); diff != "" {
+	if diff := cmp.Diff(map[Why]int{Twin: 1, NoIndex: 4, Part: 1, NotCanonical: 2, CanonicalThere: 1, Forwards: 2, Forbidden: 1, TooLong: 1}, counts); diff != "" {
 		t.Error(diff)
 	}
 

@@ -165,6 +165,20 @@ func TestGuessesReachOnlyTheHostsThatAPageLoadsFrom(t *testing.T) {
 	testsite.Equal(t, "a script", lookup(t, o.Dir, other.URL+"/widget.js").State, store.Skipped)
 }
 
+func TestPagesThatAttributesNameKeepToTheScopeAndTheLimits(t *testing.T) {
+	t.Parallel()
+	site := testsite.Start(t, testsite.Routes{"*": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		testsite.HTML(`<p hx-get=/out><option value=/away><p hx-get=`+r.URL.Path+`x>`+r.URL.Path).ServeHTTP(w, r)
+	})})
+	o := options(t, site, "/docs/")
+	o.Scope.Depth = new(2)
+	get(t, o)
+	testsite.Equal(t, "asked", site.Asked(), "/docs/ /docs/x /docs/xx")
+	o = options(t, site, "/docs/")
+	o.Limits.Pages = 2
+	testsite.Equal(t, "pages", get(t, o).Pages, 2)
+}
+
 func TestOnlyPagesThatNeedItGetTheRuntime(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{

@@ -18,7 +18,8 @@ const (
 	holdsCode
 	holdsData // perhaps JSON, CSS or the URLs of files
 	holdsDestination
-	holdsPart // of a page, for a script to fetch
+	holdsRequest // for a page that a script fetches on a click
+	holdsPart    // of a page, which a script puts in its place
 )
 
 // attributeHolds is the one table of the attributes in which URLs stand.
@@ -53,7 +54,9 @@ func attributeHolds(t *tag, name []byte) holds {
 		if t.is("option") {
 			return holdsDestination
 		}
-	case "hx-get", "data-hx-get", "data-include", "data-include-html", "w3-include-html":
+	case "hx-get", "data-hx-get":
+		return holdsRequest
+	case "data-include", "data-include-html", "w3-include-html":
 		return holdsPart
 	}
 	if bytes.HasPrefix(name, []byte("data-")) || bytes.IndexByte(name, '-') > 0 && namesURL(name) {
@@ -145,15 +148,19 @@ func (s *scanner) attribute(v *view, t *tag, a *attribute, holds holds) {
 		}
 	case holdsData:
 		if bytes.ContainsAny(v.text[a.valueStart:a.valueEnd], "./") {
-			s.dataAttribute(v.attribute(a), a.name)
+			s.dataAttribute(v, t, a)
 		}
 	case holdsDestination:
 		if value := v.value(a); isPageURL(value) {
 			s.urlAttribute(v, a, Ref{Kind: PossibleLink})
 		}
-	case holdsPart:
-		if value := v.value(a); bytes.ContainsAny(value, "./") && !bytes.ContainsAny(value, notInURL) {
+	case holdsRequest:
+		if mayBeURL(v.value(a)) && !isAction(v, t) {
 			s.urlAttribute(v, a, Ref{Kind: PossibleLink, ServerOnly: true})
+		}
+	case holdsPart:
+		if mayBeURL(v.value(a)) {
+			s.urlAttribute(v, a, Ref{Kind: PossibleAsset, ServerOnly: true})
 		}
 	case holdsNothing:
 	}
@@ -207,7 +214,7 @@ func isAction(v *view, t *tag) bool {
 			if !equalFold(v.value(a), "get") {
 				return true
 			}
-		case "data-confirm", "data-turbo-confirm", "hx-delete", "hx-post":
+		case "data-confirm", "data-turbo-confirm", "hx-confirm", "hx-delete", "hx-post":
 			return true
 		}
 	}

@@ -14,6 +14,7 @@ type cssReader struct {
 	pos      int
 	property []byte // the first word of the declaration or rule
 	depth    int    // of parentheses
+	blocks   int    // that are open
 	imageSet int    // the depth at which a string is an image's URL, or 0
 	imports  bool   // the next string is the URL of an @import
 }
@@ -31,6 +32,9 @@ func (s *scanner) css(v *view) {
 		default:
 			r.punctuation(c)
 		}
+	}
+	if r.blocks > 0 && s.syntax == syntaxCSS { // rules at its end would join the open block
+		s.pinnable = nil
 	}
 }
 
@@ -58,6 +62,11 @@ func (r *cssReader) punctuation(c byte) {
 		r.depth = max(r.depth-1, 0)
 	case ';', '{', '}':
 		r.property, r.depth, r.imageSet, r.imports = nil, 0, 0, false
+		if c == '{' {
+			r.blocks++
+		} else if c == '}' {
+			r.blocks = max(r.blocks-1, 0)
+		}
 	}
 }
 

@@ -19,8 +19,9 @@ func endsInAny(name []byte, words ...string) bool {
 // namesURL reports whether an attribute's name promises a URL, as lazy-src and component-url do.
 func namesURL(name []byte) bool { return endsInAny(name, "src", "srcset", "href", "url") }
 
-func (s *scanner) dataAttribute(v *view, name []byte) {
-	text, first := v.text, len(s.Refs)
+func (s *scanner) dataAttribute(outer *view, t *tag, a *attribute) {
+	v := outer.attribute(a)
+	name, text, first := a.name, v.text, len(s.Refs)
 	switch {
 	case indexFold(text, "url(") >= 0 && !bytes.ContainsAny(text, "{<"):
 		s.css(v)
@@ -29,7 +30,7 @@ func (s *scanner) dataAttribute(v *view, name []byte) {
 	case endsInAny(name, "srcset"):
 		s.srcset(v)
 	case endsInAny(name, "name", "title", "alt", "caption") && bytes.IndexByte(text, '/') < 0:
-	case endsInAny(name, "href") && isPageURL(text):
+	case endsInAny(name, "href") && isPageURL(text) && !isAction(outer, t):
 		s.add(v, 0, len(text), text, Ref{Kind: PossibleLink}, quotedNot)
 	case namesURL(name) && hasAssetExtension(text) && !bytes.ContainsAny(text, listSeparators):
 		s.add(v, 0, len(text), text, Ref{Kind: PossibleAsset}, quotedNot)
@@ -45,23 +46,13 @@ func (s *scanner) dataAttribute(v *view, name []byte) {
 
 const listSeparators = " \t\r\n,;|[]"
 
-// fileList finds the URLs of files in a list. One path alone may hold the separators.
+// fileList finds the URLs of files in a list, and none in a sentence. A path may hold the separators itself.
 func (s *scanner) fileList(v *view) {
 	text := v.text
-	var files [][2]int
-	for start := 0; start < len(text); {
-		end := len(text)
-		if length := bytes.IndexAny(text[start:], listSeparators); length >= 0 {
-			end = start + length
-		}
-		if hasAssetExtension(text[start:end]) {
-			files = append(files, [2]int{start, end})
-		}
-		start = end + 1
-	}
-	if len(files) == 1 && files[0][0] > 0 && text[0] != '[' {
-		if bytes.IndexByte(text[:files[0][0]], '/') < 0 {
-			return // a sentence
+	files, words := splitFiles(text)
+	if head, _, _ := bytes.Cut(text, []byte(" ")); words > 0 && text[0] != '[' {
+		if len(files) != 1 || files[0][1] != len(text) || bytes.IndexByte(head, '/') < 0 {
+			return
 		}
 		files[0][0] = 0
 	}
@@ -70,6 +61,31 @@ func (s *scanner) fileList(v *view) {
 			s.add(v, file[0], file[1], url, Ref{Kind: PossibleAsset}, quotedNot)
 		}
 	}
+}
+
+// splitFiles returns the spans of the items that name files, and counts the others, but for sizes such as "2x".
+func splitFiles(text []byte) (files [][2]int, words int) {
+	inQuery := false
+	for start, end := 0, 0; start < len(text); start = end + 1 {
+		if end = start + bytes.IndexAny(text[start:], listSeparators); end < start {
+			end = len(text)
+		}
+		switch item := text[start:end]; {
+		case hasAssetExtension(item):
+			files, inQuery = append(files, [2]int{start, end}), bytes.IndexByte(item, '?') >= 0
+		case len(item) == 0:
+		case inQuery:
+			files[len(files)-1][1] = end
+		case !isDigit(item[0]) || len(files) == 0:
+			words++
+		}
+		inQuery = inQuery && end < len(text) && !isSpace(text[end]) && text[end] != '|'
+	}
+	return files, words
+}
+
+func mayBeURL(text []byte) bool {
+	return bytes.ContainsAny(text, "./") && !bytes.ContainsAny(text, notInURL)
 }
 
 // isPageURL leaves out URLs with a query, which sort and filter without end.

@@ -48,8 +48,8 @@ type Ref struct {
 	// Give its bytes in [Replacement.Content].
 	Inline bool
 	// ServerOnly marks a module or a preload of what scripts ask for, which
-	// browsers load only from a server. A PossibleLink that has it is a part of
-	// a page, which a script fetches.
+	// browsers load only from a server. It also marks a PossibleAsset or a
+	// PossibleLink that a script would fetch.
 	ServerOnly bool
 	// InVariable marks a url() in a custom property of CSS. A browser resolves it
 	// against the style sheet that uses the property.
@@ -74,7 +74,7 @@ type Document struct {
 	spots    []spot // in the order of text
 	labels   []int  // for each Ref, where its link text begins, or 0
 	head     headState
-	pinnable []int // the Refs that have pin spots
+	pinnable []int // the Refs that have pin spots, or nil where no pin can be declared
 }
 
 type syntax uint8

@@ -97,10 +97,11 @@ func (w *writer) addUpTo(pos int, additions []addition) []addition {
 type writer struct {
 	*Document
 	Options
-	out     []byte
-	copied  int
-	changed bool
-	sprites sprites
+	out      []byte
+	copied   int
+	changed  bool
+	sprites  sprites
+	checksum uint32 // of the text, once a pin has needed it
 }
 
 // cut copies the text up to start, and skips it up to end.

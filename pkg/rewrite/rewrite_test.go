@@ -107,4 +107,11 @@ func TestOnlyLocalLinksInVariablesArePinned(t *testing.T) {
 	if got := offline(sheet, rewrite.Replacement{URL: "x"}); got != `a{--a:url( "x" ) top;b:url(x)}` {
 		t.Errorf("a live link: %s", got)
 	}
+	name := func(css string) string {
+		sheet.Body = []byte(css)
+		return regexp.MustCompile(`--mirror-url-\w+`).FindString(offline(sheet, rewrite.Replacement{URL: "x", Local: true}))
+	}
+	if a, b, open := name(`a{--a:url(/a)}`), name(`b{--b:url(/a)}`), name(`a{--a:url(/a)`); a == b || open != "" {
+		t.Errorf("two sheets get %q and %q, and an unclosed one %q", a, b, open)
+	}
 }

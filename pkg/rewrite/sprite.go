@@ -40,6 +40,7 @@ type spriteSheet struct {
 
 type symbol struct {
 	prefix, name, markup string
+	paints               bool // with a gradient, a clip path or their like
 	// id is that of the last copy, and written the size of all.
 	id      string
 	written int
@@ -52,7 +53,7 @@ func (s *sprites) markupFor(address string, content []byte) string {
 		return ""
 	}
 	prefix := symbol.prefix
-	if paintMention.MatchString(symbol.markup) && symbol.written < maxRepeatedPaint {
+	if symbol.paints && symbol.written < maxRepeatedPaint {
 		s.copies++
 		prefix += strconv.Itoa(s.copies) + "-"
 	} else if symbol.written > 0 && len(symbol.markup) > maxRepeatedSymbol {
@@ -128,7 +129,7 @@ func (s *spriteSheet) symbol(id string) *symbol {
 		}
 		markup += idMention.ReplaceAllString(element, "${1}"+s.prefix+"${2}")
 	}
-	return &symbol{prefix: s.prefix, name: id, markup: asciiMarkup(markup + "</defs>")}
+	return &symbol{prefix: s.prefix, name: id, paints: paintMention.MatchString(markup), markup: asciiMarkup(markup + "</defs>")}
 }
 
 // asciiMarkup makes markup fit into a page of any charset.

@@ -10,8 +10,14 @@ import (
 
 type classRule struct{ class, declarations string }
 
+// These keep a symbol small, whatever its sprite holds.
+const (
+	maxClassRules  = 4096
+	maxSymbolStyle = 16 << 10
+)
+
 var (
-	cssNoise       = regexp.MustCompile(`(?s)/\*.*?\*/|<!\[CDATA\[|]]>|@[^{};]*(?:;|\{(?:[^{}]|\{[^{}]*})*})`)
+	cssNoise       = regexp.MustCompile(`(?s)/\*.*?(?:\*/|$)|<!\[CDATA\[|]]>|@[^{};]*(?:;|\{(?:[^{}]|\{[^{}]*})*}?)?`)
 	cssRule        = regexp.MustCompile(`([^{}]+)\{([^{}<]*)}`)
 	loneClass      = regexp.MustCompile(`^\s*\.([\w-]+)\s*$`)
 	classAttribute = regexp.MustCompile(`(\sclass\s*=\s*["'])([^"']*)`)
@@ -20,7 +26,7 @@ var (
 func appendClassRules(rules []classRule, css string) []classRule {
 	for _, rule := range cssRule.FindAllStringSubmatch(cssNoise.ReplaceAllString(css, ""), -1) {
 		for selector := range strings.SplitSeq(rule[1], ",") {
-			if class := loneClass.FindStringSubmatch(selector); class != nil {
+			if class := loneClass.FindStringSubmatch(selector); class != nil && len(rules) < maxClassRules {
 				rules = append(rules, classRule{class[1], rule[2]})
 			}
 		}
@@ -44,7 +50,7 @@ func (s *spriteSheet) withStyle(element string) string {
 	})
 	var css strings.Builder
 	for _, rule := range s.rules {
-		if used[rule.class] {
+		if used[rule.class] && css.Len()+len(rule.declarations) < maxSymbolStyle {
 			css.WriteString("." + s.prefix + rule.class + "{" + rule.declarations + "}")
 		}
 	}

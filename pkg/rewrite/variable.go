@@ -13,12 +13,11 @@ import (
 // variable takes note of a Ref whose url( begins at start, and has been read up to its ")".
 func (r *cssReader) variable(i, start int) {
 	ref, end := &r.Refs[i], skipSpace(r.v.text, r.pos)
-	switch ref.InVariable = true; {
-	case ref.URL[0] != '/' && !isAbsolute([]byte(ref.URL)):
-		if r.syntax != syntaxCSS && !ref.Inline {
-			ref.Kind = PossibleAsset
-		}
-	case r.syntax != syntaxXML && r.v.depth == 0 && end < len(r.v.text) && r.v.text[end] == ')':
+	ref.InVariable = true
+	if ref.URL[0] != '/' && !isAbsolute([]byte(ref.URL)) && r.syntax != syntaxCSS && !ref.Inline {
+		ref.Kind = PossibleAsset // it may count from a sheet that is not known here
+	}
+	if r.syntax != syntaxXML && r.v.depth == 0 && end < len(r.v.text) && r.v.text[end] == ')' {
 		r.mark(r.v, start, start, openPin, i)
 		r.mark(r.v, end+1, end+1, closePin, i)
 		r.pinnable = append(r.pinnable, i)
@@ -28,10 +27,14 @@ func (r *cssReader) variable(i, start int) {
 // pin returns the property that holds a Ref's link, or "" if it needs none.
 func (w *writer) pin(i int) string {
 	ref, r := &w.Refs[i], w.replacement(i)
-	if !w.Offline || !r.Local || r.URL == "" || ref.Inline && r.Content != nil {
+	if !w.Offline || w.pinnable == nil || !r.Local || r.URL == "" || ref.Inline && r.Content != nil {
 		return ""
 	}
-	return fmt.Sprintf("--mirror-url-%08x", crc32.ChecksumIEEE([]byte(ref.URL)))
+	// The names of all the sheets of a page meet, and the same link may lead elsewhere in each.
+	if w.checksum == 0 {
+		w.checksum = crc32.ChecksumIEEE(w.text)
+	}
+	return fmt.Sprintf("--mirror-url-%08x", crc32.Update(w.checksum, crc32.IEEETable, []byte(r.URL)))
 }
 
 // pinRules returns the CSS that declares the document's pins.

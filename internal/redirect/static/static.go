@@ -69,7 +69,7 @@ func isNoise(entry *catalog.Entry) bool {
 	case catalog.Absent, catalog.OnlyMentioned, catalog.NoFollow, catalog.Unsafe, catalog.Trap:
 		return true
 	}
-	return entry.State == catalog.Broken
+	return entry.State == catalog.Broken || entry.State == catalog.Skipped && !entry.Roles.Has(catalog.AsVisited|catalog.AsAsset)
 }
 
 type mapper struct {
@@ -151,7 +151,7 @@ func (m *mapper) findStaying() {
 		from, _ := rules.ParseAddress(row.From)
 		to, _ := rules.ParseAddress(row.To)
 		if to.Origin == "" && rules.ServesIndex(from, to) {
-			row.To, row.Status, row.Reason = row.From, http.StatusOK, "a static host finds its file by itself"
+			row.To, row.Status, row.Reason = row.From, http.StatusOK, "a static host finds its file under the same path"
 			m.owners[from.Key()] = row.From
 		}
 	}

@@ -73,13 +73,13 @@ func TestMap(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s %d %s: %s", row.From, row.Status, row.To, row.Reason))
 	}
 	want := []string{
-		"/ 200 /: a static host finds its file by itself",
+		"/ 200 /: a static host finds its file under the same path",
 		"/?p=1 301 /dir/: it redirected to /dir/",
 		"/about 301 /about.html: its saved file",
 		"/about.html 0 : a rule would hide the file of /about",
 		"/away 301 " + other.URL + "/x: it redirected to another site",
 		"/dir 301 /dir/: it redirected to /dir/",
-		"/dir/ 200 /dir/: a static host finds its file by itself",
+		"/dir/ 200 /dir/: a static host finds its file under the same path",
 		"/news.php?id=3 301 /news_id-3.html: its saved file",
 		"/part 301 /about.html#team: it redirected to /about",
 		"/private 0 : the copy does not have it: " + catalog.Excluded.Text(),
