@@ -77,6 +77,10 @@ var scriptCases = []struct{ name, markup, want string }{
 	{"delayed", `<script id=s type=1f-text/javascript>say(location.pathname)</script>
 		<script>document.head.append(Object.assign(document.createElement("script"), {text: s.text}))</script>`, "/app/delayed"},
 	{"jump-menu", `<select id=s><option value=/app/jumped></select><script>location = s.value</script>`, "arrived "},
+	{"router-back", `<script>if (sessionStorage.back) say("loaded again");
+		else onpopstate = () => { sessionStorage.back = 1; fetch("/page-" + 1) }, onload = () => setTimeout(() => { history.pushState(0, "", "/app/arrived"); history.back() })</script>`, "loaded again"},
+	{"parsed-markup", `<p id=p></p><script>const markup = '<img src="/i/c.svg?v=2" onload="say(7)">';
+		p.setHTMLUnsafe(markup); p.append(Document.parseHTMLUnsafe(markup).images[0])</script>`, "7 7"},
 	{"cookies", `<script>if (document.cookie) say(document.cookie);
 		else document.cookie = "a=1=2; path=/", document.cookie = "b=1", document.cookie = "b=; max-age=0", location.reload()</script>`, "a=1=2"},
 	{"blob-worker", `<script>const work = () => fetch(site + "/d/a.json").then(r => r.json()).then(a => self.postMessage({href: a['\u00e9']}.href));
@@ -145,6 +149,17 @@ func TestScriptsRunInTheCopy(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARoutersFallbackOpensThePageThatWasClicked(t *testing.T) {
+	site := testsite.Start(t, testsite.Files(map[string]string{
+		"/": `<a href=/b onclick="location.assign(this.href + '.' + 1); return false">b</a>`, "/b": "<title>B</title>",
+	}))
+	o := options(t, site)
+	get(t, o)
+	tab := browsertest.Start(t).Open(t, browsertest.FileURL(t, filepath.Join(o.Dir, "index.html")))
+	tab.Click("a")
+	tab.Wait(`document.title == "B" && location.protocol == "file:"`)
 }
 
 func TestGuessesReachOnlyTheHostsThatAPageLoadsFrom(t *testing.T) {

@@ -17,6 +17,7 @@ const (
 	holdsFormTarget
 	holdsCode
 	holdsData // perhaps JSON, CSS or the URLs of files
+	holdsExpression // of a framework, with strings in it
 	holdsDestination
 	holdsRequest // for a page that a script fetches on a click
 	holdsPart    // of a page, which a script puts in its place
@@ -30,6 +31,9 @@ func attributeHolds(t *tag, name []byte) holds {
 	case "href", "xlink:href":
 		return holdsHref
 	case "src", "poster", "background":
+		if t.is("turbo-frame") || t.is("include-fragment") {
+			return holdsRequest
+		}
 		return holdsSource
 	case "data":
 		if t.is("object") {
@@ -56,11 +60,14 @@ func attributeHolds(t *tag, name []byte) holds {
 		}
 	case "hx-get", "data-hx-get":
 		return holdsRequest
-	case "data-include", "data-include-html", "w3-include-html":
+	case "data-include", "data-include-html", "data-markdown", "w3-include-html":
 		return holdsPart
 	}
 	if bytes.HasPrefix(name, []byte("data-")) || bytes.IndexByte(name, '-') > 0 && namesURL(name) {
 		return holdsData
+	}
+	if isDirective(name) {
+		return holdsExpression
 	}
 	if len(name) >= len("oncut") && name[0] == 'o' && name[1] == 'n' && !bytes.ContainsAny(name, "-:") {
 		return holdsCode
@@ -150,6 +157,8 @@ func (s *scanner) attribute(v *view, t *tag, a *attribute, holds holds) {
 		if bytes.ContainsAny(v.text[a.valueStart:a.valueEnd], "./") {
 			s.dataAttribute(v, t, a)
 		}
+	case holdsExpression:
+		s.embedded(v.attribute(a), true)
 	case holdsDestination:
 		if value := v.value(a); isPageURL(value) {
 			s.urlAttribute(v, a, Ref{Kind: PossibleLink})

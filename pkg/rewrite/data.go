@@ -19,6 +19,11 @@ func endsInAny(name []byte, words ...string) bool {
 // namesURL reports whether an attribute's name promises a URL, as lazy-src and component-url do.
 func namesURL(name []byte) bool { return endsInAny(name, "src", "srcset", "href", "url") }
 
+// isDirective knows the attributes of Alpine and Vue, and the data of Astro's islands.
+func isDirective(name []byte) bool {
+	return len(name) > 2 && (name[0] == '@' || name[0] == ':' || name[1] == '-' && (name[0] == 'x' || name[0] == 'v') || string(name) == "props")
+}
+
 func (s *scanner) dataAttribute(outer *view, t *tag, a *attribute) {
 	v := outer.attribute(a)
 	name, text, first := a.name, v.text, len(s.Refs)

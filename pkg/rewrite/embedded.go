@@ -9,14 +9,18 @@ import (
 )
 
 // isFileURL reports whether text is plainly a file's URL. A relative path may as
-// well name a file in a repository, unless it is a picture's, a film's or a sound's.
+// well name a file in a repository, unless its type or its start speaks for a site.
 func isFileURL(text []byte, paths bool) bool {
 	if len(text) == 0 || !paths && !isAbsolute(text) || !hasAssetExtension(text) || bytes.ContainsAny(text, "{*") {
 		return false
 	}
 	path, _, _ := bytes.Cut(text, []byte("?"))
 	kind, _, _ := strings.Cut(filetype.ByPath(string(path)), "/")
-	return text[0] == '/' || isAbsolute(text) || kind == "image" || kind == "video" || kind == "audio"
+	switch first, _, _ := bytes.Cut(text, []byte("/")); string(first) {
+	case "", ".", "..", "assets", "static", "_static":
+		return true
+	}
+	return isAbsolute(text) || kind == "image" || kind == "video" || kind == "audio"
 }
 
 // embedded finds the quoted strings that are, as a whole, a file's absolute URL,

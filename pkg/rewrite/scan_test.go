@@ -60,6 +60,8 @@ var pageCases = []struct{ markup, want string }{
 	{`<p data-a="/a.jpg?fit=3,2&s[w]=1" data-b="/b.jpg?w=1,/c.jpg" data-c="wget /d.jpg" data-d="/e.jpg is the logo" data-include=/f.html>`,
 		"embedded /a.jpg?fit=3,2&s[w]=1|embedded /b.jpg?w=1|embedded /c.jpg|embedded /f.html"},
 	{`<p data-href=/ban data-method=post><p hx-get=/cancel hx-confirm=Sure?>`, ""},
+	{`<p x-data="{a: '/a.png'}" @click="b('../b.json', 'src/c.js')" props='["assets/d.js"]' title="'/e.png'"><turbo-frame src=/f><p data-markdown=g.md>`,
+		"embedded /a.png|embedded ../b.json|embedded assets/d.js|destination /f|embedded g.md"},
 	{`<p data-filename=a.png data-a="Open the file b.png" data-b=1.5 data-c=node.js ng-src={{c}}.png :src=d.png>`, ""},
 	{`<option value=/a><option value=b.html><option value=1/2><option value=/><option value=/c?sort=d><input value=/e><tr data-href=/f/ hx-get=/g?h>`,
 		"destination /a|destination b.html|destination /f/|destination /g?h"},

@@ -99,6 +99,10 @@ function patchMarkup() {
   patchMethod(Element.prototype, 'insertAdjacentHTML', (old, /** @type {string} */ place, /** @type {string} */ markup) => old(place, localMarkup(markup)));
   patchMethod(Range.prototype, 'createContextualFragment', (old, /** @type {string} */ markup) => old(localMarkup(markup)));
   patchMethod(DOMParser.prototype, 'parseFromString', (old, /** @type {string} */ markup, /** @type {string} */ type) => old(type === 'text/html' ? localMarkup(markup) : markup, type));
+  /** @type {(old: Function, markup: string, options: object) => unknown} */
+  const withLocalMarkup = (old, markup, options) => old(localMarkup(markup), options);
+  patchMethod(Document, 'parseHTMLUnsafe', withLocalMarkup);
+  for (const owner of [Element.prototype, ShadowRoot.prototype]) patchMethod(owner, 'setHTMLUnsafe', withLocalMarkup);
   for (const [method, end] of /** @type {const} */ ([['write', ''], ['writeln', '\n']])) {
     patchMethod(Document.prototype, method, function (old, /** @type {string[]} */ ...parts) {
       const markup = parts.join('');

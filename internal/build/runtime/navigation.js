@@ -13,11 +13,12 @@ function go(link, how) {
   const now = here();
   if (url.href.includes('#') && url.href.split('#')[0] === now.href.split('#')[0]) return location[how](url.hash || '#');
   const byVisitor = navigator.userActivation?.isActive;
-  withFiles(wanted => findEntry(url, wanted)).then(entry => {
+  withFiles(wanted => findEntry(url, wanted)).then(async entry => {
     const file = entry?.name ? fileURL(entry, url) : '';
     // A script that sends the page to its https twin, or to a page that is not here, must not do so on its own.
     if (file && (byVisitor || !isThisFile(file) || new URL(file).search !== now.search)) location[how](leavingFor = new URL(file).href);
-    else if (byVisitor) location[how](leavingFor = url.href);
+    // A router that lacks a page's data may fall back on another URL for that page.
+    else if (byVisitor && !(ownOrigin(url) && await finishJourney())) location[how](leavingFor = url.href);
   });
 }
 
@@ -57,6 +58,7 @@ function patchNavigation() {
       const url = link === undefined || link === null ? null : original(String(link));
       if (!url) return old(state, title, link);
       setOutFor(url);
+      shownPath = url.pathname;
       const samePage = url.pathname === pageURL.pathname && (url.search || !pageURL.search);
       return old(state, title, location.href.split(/[?#]/)[0] + (samePage ? url.search : pathParameter + encodeURIComponent(url.pathname + url.search)) + url.hash);
     });

@@ -3,8 +3,10 @@
 
 const RECENT_MS = 2000;
 
-/** @type {{url: URL, time: number} | undefined} where a click or a router last set out for */
+/** @type {{url: URL, time: number, otherPath: boolean} | undefined} where a click, a router or the history last set out for */
 let journey;
+/** The path that the address bar has last shown. */
+let shownPath = here().pathname;
 /** @type {Node | undefined} the body as the parser left it */
 let parsedBody;
 /** @type {{parent: Node, nodes: Node[], length: number} | undefined} the most text that a script took out before then */
@@ -13,7 +15,23 @@ let touched = false;
 
 /** @param {URL | null} url */
 function setOutFor(url) {
-  if (isWeb(url) && url.href.split('#')[0] !== here().href.split('#')[0]) journey = { url, time: Date.now() };
+  if (isWeb(url) && url.href.split('#')[0] !== here().href.split('#')[0]) journey = { url, time: Date.now(), otherPath: url.pathname !== shownPath };
+}
+
+/**
+ * Opens the file of the page that a router was on its way to.
+ * @returns {Promise<boolean>} whether the browser leaves
+ */
+async function finishJourney() {
+  if (!journey || Date.now() - journey.time >= RECENT_MS) return false;
+  const { url, otherPath } = journey;
+  const entry = await withFiles(wanted => findEntry(url, wanted));
+  const file = entry?.name && fileURL(entry, url);
+  // Only a visitor's way back loads this file again. A router's own would repeat for ever.
+  if (!file || isThisFile(file) && !(touched && otherPath)) return false;
+  if (new URL(file).href === location.href) location.reload();
+  else location[here().href === url.href ? 'replace' : 'assign'](leavingFor = new URL(file).href);
+  return true;
 }
 
 /**
@@ -23,14 +41,7 @@ function setOutFor(url) {
  */
 async function missed(url) {
   console.warn(`mirror: ${url} is not in this copy`);
-  if (journey && Date.now() - journey.time < RECENT_MS && ownOrigin(url)) {
-    const goal = journey.url;
-    const entry = await withFiles(wanted => findEntry(goal, wanted));
-    if (entry?.name && !isThisFile(fileURL(entry, goal))) {
-      location[location.search.startsWith(pathParameter) && here().href === goal.href ? 'replace' : 'assign'](fileURL(entry, goal));
-      return new Promise(() => {});
-    }
-  }
+  if (ownOrigin(url) && await finishJourney()) return new Promise(() => {});
   // Another host's file is most often a tracker's, and no reason for what the page's own scripts remove.
   for (const delay of [0, 100, 500, RECENT_MS]) setTimeout(restoreIfEmptied, delay, ownOrigin(url) ? 1 / 2 : 1 / 10);
 }
@@ -80,6 +91,11 @@ function watchOverPage() {
     // In a document without a window, the copy loads nothing and wakes no custom element.
     if (document.body) parsedBody = document.implementation.createHTMLDocument().importNode(document.body, true);
   }, { once: true });
+  addEventListener('popstate', () => {
+    const url = here();
+    if (url.pathname === shownPath) return;
+    [touched, shownPath, journey] = [true, url.pathname, { url, time: Date.now(), otherPath: true }];
+  }, true);
   addEventListener('keydown', () => { touched = true; }, true);
   addEventListener('click', event => {
     touched = true;
