@@ -3,6 +3,7 @@ package crawl
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"sync"
 
@@ -122,7 +123,8 @@ func (c *Crawler) show(ctx context.Context, page *shownPage) error {
 	}
 	page.fetched = links.Find(&c.site, page.Address, &page.Original, body)
 	server := func(ctx context.Context, r *render.Request) *render.Response { return c.serve(ctx, page, r) }
-	page.rendering, page.err = c.tabs.browser.Render(ctx, string(page.Address), responseOf(&page.Original, body), server)
+	isApp := links.TraitsOf(&page.Original, page.fetched).Has(catalog.IsShell)
+	page.rendering, page.err = c.tabs.browser.Render(ctx, string(page.Address), responseOf(&page.Original, body), server, isApp)
 	if errors.Is(page.err, render.ErrNoStart) {
 		return page.err
 	}
@@ -164,6 +166,9 @@ func (c *Crawler) followShown(page *shownPage, visit *catalog.Visit) error {
 	j := &job{id: page.URL, url: page.Address, document: page.fetched}
 	if _, err := c.follow(j, visit, true); err != nil {
 		return err
+	}
+	if page.rendering.RoutesLeft {
+		c.notice(fmt.Sprintf("not all the routes after the # of %s were shown; --render-wait gives them more time", page.Address))
 	}
 	own := visit.Links
 	j.document, j.answer = page.rendered, &answer{original: &catalog.Original{Data: []byte(page.rendering.DOM)}}

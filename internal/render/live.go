@@ -19,10 +19,12 @@ type Rendering struct {
 	DOM string
 	// Leaves is the URL that the page has tried to go to, or "".
 	Leaves string
+	// RoutesLeft says that the page has more routes than could be shown.
+	RoutesLeft bool
 }
 
-// Render shows document at its URL, and scrolls through it.
-func (b *Browser) Render(ctx context.Context, url string, document *Response, server Server) (*Rendering, error) {
+// Render shows document at its URL, and scrolls through it. For an app, it then does so for each route after the "#".
+func (b *Browser) Render(ctx context.Context, url string, document *Response, server Server, isApp bool) (*Rendering, error) {
 	var page *livePage
 	r := &Rendering{}
 	err := b.show(ctx, url, func() watcher {
@@ -32,14 +34,13 @@ func (b *Browser) Render(ctx context.Context, url string, document *Response, se
 		if r.Look, err = t.look(); err == nil {
 			r.DOM, err = evaluate[string](t, calling(snapshotScript, "takeSnapshot"))
 		}
+		r.Leaves = page.leavesFor()
+		r.RoutesLeft = err == nil && isApp && r.Leaves == "" && !t.tourRoutes()
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	page.mu.Lock()
-	defer page.mu.Unlock()
-	r.Leaves = page.leaves
 	return r, nil
 }
 
@@ -51,6 +52,12 @@ type livePage struct {
 	mu       sync.Mutex
 	requests int
 	leaves   string
+}
+
+func (p *livePage) leavesFor() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.leaves
 }
 
 func (p *livePage) watch(t *tab, event any) {

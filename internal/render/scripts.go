@@ -12,6 +12,8 @@ var (
 	probeScript string
 	//go:embed js/scroll.js
 	scrollScript string
+	//go:embed js/routes.js
+	routesScript string
 	//go:embed js/look.js
 	lookScript string
 	//go:embed js/snapshot.js

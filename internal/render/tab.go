@@ -30,6 +30,8 @@ type tab struct {
 	target  *chromedp.Target
 	wait    time.Duration
 	traffic traffic
+	// watchdog ends a tab that hangs.
+	watchdog *time.Timer
 
 	mu      sync.Mutex
 	helpers sync.WaitGroup
@@ -68,8 +70,8 @@ func (b *Browser) showOnce(ctx context.Context, url string, watch watcher, read 
 		return errLost
 	}
 	if err = t.prepare(session, watch); err == nil {
-		// A page may use all of its time, and then still has to be read.
-		defer time.AfterFunc(t.wait+max(t.wait/2, 5*time.Second), func() { t.cancel(errHung) }).Stop()
+		t.watchdog = time.AfterFunc(t.patience(), func() { t.cancel(errHung) })
+		defer t.watchdog.Stop()
 		err = t.load(url)
 	}
 	if err == nil {
@@ -80,6 +82,9 @@ func (b *Browser) showOnce(ctx context.Context, url string, watch watcher, read 
 	}
 	return err
 }
+
+// patience lets a page use all of its time, and then still be read.
+func (t *tab) patience() time.Duration { return t.wait + max(t.wait/2, 5*time.Second) }
 
 func (t *tab) close() {
 	t.mu.Lock()

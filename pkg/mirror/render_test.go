@@ -43,6 +43,20 @@ func fileOf(t *testing.T, dir, name string) string {
 	return string(content)
 }
 
+func TestRenderGoesToEachRouteAfterTheHash(t *testing.T) {
+	site := testsite.Start(t, testsite.Routes{
+		"/":          app(`await (onhashchange = async () => { app.innerHTML = await (await fetch(at("text", location.hash.split("/")[1] || "home"))).text() })()`),
+		"/text/home": testsite.File("text/plain", `<a href="#/a">Home</a><a href="#top"></a><a href="#!"></a>`),
+		"/text/a":    testsite.File("text/plain", `<a href="#!/b">A</a><a href="#/a">`),
+		"/text/b":    testsite.File("text/plain", "B"),
+	})
+	o := rendering(t, site)
+	get(t, o)
+	testsite.Equal(t, "asked", site.Asked(), "/ /text/a /text/b /text/home")
+	tab := browsertest.Start(t).Open(t, browsertest.FileURL(t, filepath.Join(o.Dir, "index.html"))+"#!/b")
+	tab.Wait(`app.innerText == "B"`)
+}
+
 func TestRenderSavesWhatScriptsLoad(t *testing.T) {
 	site := testsite.Start(t, testsite.Routes{
 		"/robots.txt": testsite.File("text/plain", "User-agent: *\nDisallow: /private"),

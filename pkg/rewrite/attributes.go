@@ -16,7 +16,7 @@ const (
 	holdsMention
 	holdsFormTarget
 	holdsCode
-	holdsData // perhaps JSON, CSS or the URLs of files
+	holdsData       // perhaps JSON, CSS or the URLs of files
 	holdsExpression // of a framework, with strings in it
 	holdsDestination
 	holdsRequest // for a page that a script fetches on a click

@@ -4,6 +4,7 @@
  * @property {(element: Element) => ShadowRoot | null} shadowOf Also finds a closed root.
  * @property {(root: ParentNode) => Generator<Element>} elements Also those in shadow roots.
  * @property {Map<Element, number>} scrolled How far each box has been scrolled.
+ * @property {Map<string, boolean>} routes The fragments that links name, and whether each has been shown.
  */
 
 /** Runs before a page's own scripts, and watches what they do. */
@@ -65,6 +66,7 @@ function installProbe() {
       }
     },
     scrolled: new Map(),
+    routes: new Map(),
   };
   Object.defineProperty(window, Symbol.for('mirror.probe'), { value: probe, configurable: true });
 }
