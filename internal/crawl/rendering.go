@@ -1,11 +1,13 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/mirror/mirror/internal/catalog"
 	"github.com/mirror/mirror/internal/links"
@@ -123,8 +125,7 @@ func (c *Crawler) show(ctx context.Context, page *shownPage) error {
 	}
 	page.fetched = links.Find(&c.site, page.Address, &page.Original, body)
 	server := func(ctx context.Context, r *render.Request) *render.Response { return c.serve(ctx, page, r) }
-	isApp := links.TraitsOf(&page.Original, page.fetched).Has(catalog.IsShell)
-	page.rendering, page.err = c.tabs.browser.Render(ctx, string(page.Address), responseOf(&page.Original, body), server, isApp)
+	page.rendering, page.err = c.tabs.browser.Render(ctx, string(page.Address), responseOf(&page.Original, body), server, c.routeTime(page))
 	if errors.Is(page.err, render.ErrNoStart) {
 		return page.err
 	}
@@ -133,6 +134,16 @@ func (c *Crawler) show(ctx context.Context, page *shownPage) error {
 	}
 	page.rendered = links.Find(&c.site, page.Address, snapshotCapture(), []byte(page.rendering.DOM))
 	return c.keepForReplay(page)
+}
+
+// routeTime is how long a page's tab may go from route to route. With a login it stays, since
+// a route may act on the site. A page that a limit on time cuts off starts over, so it gets half of that.
+func (c *Crawler) routeTime(page *shownPage) time.Duration {
+	const longest = 5 * time.Minute
+	if c.scope.loggedIn || c.scope.Depth >= 0 && page.Depth >= c.scope.Depth || !links.TraitsOf(&page.Original, page.fetched).Has(catalog.IsShell) {
+		return 0
+	}
+	return min(longest, cmp.Or(c.config.Limits.Time/2, longest))
 }
 
 // recordShown follows the links of the rendered page, and adds them and its
@@ -167,8 +178,8 @@ func (c *Crawler) followShown(page *shownPage, visit *catalog.Visit) error {
 	if _, err := c.follow(j, visit, true); err != nil {
 		return err
 	}
-	if page.rendering.RoutesLeft {
-		c.notice(fmt.Sprintf("not all the routes after the # of %s were shown; --render-wait gives them more time", page.Address))
+	if err := page.rendering.RoutesLeft; err != nil {
+		c.notice(fmt.Sprintf("not all the routes after the # of %s were shown: %v", page.Address, err))
 	}
 	own := visit.Links
 	j.document, j.answer = page.rendered, &answer{original: &catalog.Original{Data: []byte(page.rendering.DOM)}}

@@ -63,7 +63,7 @@ func (s *scripts) serve(ctx context.Context, r *Request) *Response {
 
 func (s *scripts) render(t *testing.T, b *Browser, markup string) *Rendering {
 	t.Helper()
-	r, err := b.Render(t.Context(), origin+"/", answerWith("text/html", markup), s.serve, false)
+	r, err := b.Render(t.Context(), origin+"/", answerWith("text/html", markup), s.serve, 0)
 	testsite.Must(t, err)
 	return r
 }
@@ -171,7 +171,7 @@ func TestRender(t *testing.T) {
 			func(context.Context, *Request) *Response {
 				once.Do(func() { _ = first.Kill() })
 				return nil
-			}, false)
+			}, 0)
 		testsite.Must(t, err)
 		testsite.Equal(t, "its text", r.Look.Words["back"], 1)
 		second := chromedp.FromContext(b.ctx).Browser.Process()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
@@ -19,12 +20,12 @@ type Rendering struct {
 	DOM string
 	// Leaves is the URL that the page has tried to go to, or "".
 	Leaves string
-	// RoutesLeft says that the page has more routes than could be shown.
-	RoutesLeft bool
+	// RoutesLeft says why not all the page's routes were shown, or is nil.
+	RoutesLeft error
 }
 
-// Render shows document at its URL, and scrolls through it. For an app, it then does so for each route after the "#".
-func (b *Browser) Render(ctx context.Context, url string, document *Response, server Server, isApp bool) (*Rendering, error) {
+// Render shows document at its URL, and scrolls through it. It then spends up to routeTime on the routes after the "#".
+func (b *Browser) Render(ctx context.Context, url string, document *Response, server Server, routeTime time.Duration) (*Rendering, error) {
 	var page *livePage
 	r := &Rendering{}
 	err := b.show(ctx, url, func() watcher {
@@ -34,8 +35,9 @@ func (b *Browser) Render(ctx context.Context, url string, document *Response, se
 		if r.Look, err = t.look(); err == nil {
 			r.DOM, err = evaluate[string](t, calling(snapshotScript, "takeSnapshot"))
 		}
-		r.Leaves = page.leavesFor()
-		r.RoutesLeft = err == nil && isApp && r.Leaves == "" && !t.tourRoutes()
+		if r.Leaves = page.leavesFor(); err == nil && routeTime > 0 && r.Leaves == "" {
+			r.RoutesLeft = t.tourRoutes(routeTime)
+		}
 		return err
 	})
 	if err != nil {

@@ -1,22 +1,26 @@
 package render
 
-import "time"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+)
 
-// All the routes of a page together get this many times a page's wait.
-const routeWaits = 10
+var errRoutesLeft = errors.New("their time ran out")
 
-// tourRoutes opens each route after the "#" that the page links to, so that what
-// they load is asked for. It reports whether it has come to their end.
-func (t *tab) tourRoutes() bool {
-	for end := time.Now().Add(routeWaits * t.wait); time.Now().Before(end); {
+// tourRoutes opens each route after the "#" that the page links to, so that what they load is asked for.
+func (t *tab) tourRoutes(limit time.Duration) error {
+	for end := time.Now().Add(limit); time.Now().Before(end); {
 		t.watchdog.Reset(t.patience())
 		opened, err := evaluate[bool](t, calling(routesScript, "openNextRoute"))
-		if err != nil || !opened {
-			return err == nil
+		if opened {
+			t.traffic.touch()
+			err = t.settle(time.Now().Add(t.wait))
 		}
-		if t.traffic.touch(); t.settle(time.Now().Add(t.wait)) != nil {
-			break
+		if err != nil || !opened {
+			return cmp.Or(context.Cause(t.ctx), err)
 		}
 	}
-	return false
+	return errRoutesLeft
 }

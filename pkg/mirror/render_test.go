@@ -55,6 +55,10 @@ func TestRenderGoesToEachRouteAfterTheHash(t *testing.T) {
 	testsite.Equal(t, "asked", site.Asked(), "/ /text/a /text/b /text/home")
 	tab := browsertest.Start(t).Open(t, browsertest.FileURL(t, filepath.Join(o.Dir, "index.html"))+"#!/b")
 	tab.Wait(`app.innerText == "B"`)
+
+	o.Dir, o.Access.Header = t.TempDir(), http.Header{"Cookie": {"a=1"}}
+	get(t, o)
+	testsite.Equal(t, "asked with a login", site.Asked(), "/ /text/home")
 }
 
 func TestRenderSavesWhatScriptsLoad(t *testing.T) {

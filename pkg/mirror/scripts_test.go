@@ -77,8 +77,10 @@ var scriptCases = []struct{ name, markup, want string }{
 	{"delayed", `<script id=s type=1f-text/javascript>say(location.pathname)</script>
 		<script>document.head.append(Object.assign(document.createElement("script"), {text: s.text}))</script>`, "/app/delayed"},
 	{"jump-menu", `<select id=s><option value=/app/jumped></select><script>location = s.value</script>`, "arrived "},
-	{"router-back", `<script>if (sessionStorage.back) say("loaded again");
-		else onpopstate = () => { sessionStorage.back = 1; fetch("/page-" + 1) }, onload = () => setTimeout(() => { history.pushState(0, "", "/app/arrived"); history.back() })</script>`, "loaded again"},
+	{"dialog-back", `<script>say(sessionStorage.dialog = +(sessionStorage.dialog ?? 0) + 1); onpopstate = () => fetch("/count-" + 1).catch(() => say("stays"));
+		onload = () => setTimeout(() => { history.pushState(0, "", "/app/arrived"); history.back() })</script>`, "1 stays"},
+	{"back-once", `<script>say(sessionStorage.once = +(sessionStorage.once ?? 0) + 1); onpopstate = () => fetch(location.pathname + "/data").catch(() => say("stays"));
+		onload = () => setTimeout(() => { history.pushState(0, "", "/app/arrived"); history.back() })</script>`, "2 stays"},
 	{"parsed-markup", `<p id=p></p><script>const markup = '<img src="/i/c.svg?v=2" onload="say(7)">';
 		p.setHTMLUnsafe(markup); p.append(Document.parseHTMLUnsafe(markup).images[0])</script>`, "7 7"},
 	{"cookies", `<script>if (document.cookie) say(document.cookie);

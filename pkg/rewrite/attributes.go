@@ -19,7 +19,7 @@ const (
 	holdsData       // perhaps JSON, CSS or the URLs of files
 	holdsExpression // of a framework, with strings in it
 	holdsDestination
-	holdsRequest // for a page that a script fetches on a click
+	holdsRequest // for a page that a script fetches
 	holdsPart    // of a page, which a script puts in its place
 )
 
@@ -158,17 +158,17 @@ func (s *scanner) attribute(v *view, t *tag, a *attribute, holds holds) {
 			s.dataAttribute(v, t, a)
 		}
 	case holdsExpression:
-		s.embedded(v.attribute(a), true)
+		s.expression(v.attribute(a))
 	case holdsDestination:
 		if value := v.value(a); isPageURL(value) {
 			s.urlAttribute(v, a, Ref{Kind: PossibleLink})
 		}
 	case holdsRequest:
-		if mayBeURL(v.value(a)) && !isAction(v, t) {
+		if !bytes.ContainsAny(v.value(a), notInURL) && !isAction(v, t) {
 			s.urlAttribute(v, a, Ref{Kind: PossibleLink, ServerOnly: true})
 		}
 	case holdsPart:
-		if mayBeURL(v.value(a)) {
+		if value := v.value(a); bytes.ContainsAny(value, "./") && !bytes.ContainsAny(value, notInURL) {
 			s.urlAttribute(v, a, Ref{Kind: PossibleAsset, ServerOnly: true})
 		}
 	case holdsNothing:

@@ -24,6 +24,16 @@ func isDirective(name []byte) bool {
 	return len(name) > 2 && (name[0] == '@' || name[0] == ':' || name[1] == '-' && (name[0] == 'x' || name[0] == 'v') || string(name) == "props")
 }
 
+// expression finds files in code that does not act on the site. A string there may
+// be a part of a URL, or mere text, so it gets no spot and is never replaced.
+func (s *scanner) expression(v *view) {
+	if indexFold(v.text, "confirm(") < 0 && indexFold(v.text, "method:") < 0 {
+		spots := len(s.spots)
+		s.embedded(v, true)
+		s.spots = s.spots[:spots]
+	}
+}
+
 func (s *scanner) dataAttribute(outer *view, t *tag, a *attribute) {
 	v := outer.attribute(a)
 	name, text, first := a.name, v.text, len(s.Refs)
@@ -87,10 +97,6 @@ func splitFiles(text []byte) (files [][2]int, words int) {
 		inQuery = inQuery && end < len(text) && !isSpace(text[end]) && text[end] != '|'
 	}
 	return files, words
-}
-
-func mayBeURL(text []byte) bool {
-	return bytes.ContainsAny(text, "./") && !bytes.ContainsAny(text, notInURL)
 }
 
 // isPageURL leaves out URLs with a query, which sort and filter without end.

@@ -23,7 +23,8 @@ const (
 	// Asset is a file that a browser loads to show the document.
 	Asset
 	// PossibleAsset is the URL of a file in JSON, in an inline script or in an
-	// attribute of unknown meaning. Whether anything loads it is not known.
+	// attribute of unknown meaning. Whether anything loads it is not known. One in
+	// an expression of Vue or Alpine is never replaced.
 	PossibleAsset
 	// Mention is a URL that a crawler should not follow, such as a feed's or a
 	// search form's.

@@ -49,7 +49,7 @@ func (s *scanner) embedded(v *view, paths bool) {
 		if text[end-1] == '\\' { // a string in markup in a string
 			end--
 		}
-		isHref := paths && bytes.HasSuffix(bytes.TrimSuffix(text[:start-1], []byte(`\`)), []byte("href="))
+		isHref := paths && bytes.HasSuffix(bytes.TrimSuffix(text[:start-1], []byte(`\`)), []byte(" href="))
 		if !isHref && bytes.IndexByte(text[start:end], '.') < 0 {
 			continue
 		}

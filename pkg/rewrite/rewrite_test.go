@@ -17,6 +17,7 @@ func offline(source rewrite.Source, r rewrite.Replacement) string {
 
 func TestReplacementsAreEscapedForTheirPlace(t *testing.T) {
 	for markup, want := range map[string]string{
+		`<img :src="a + '/b.png'">`:        `<img :src="a + '/b.png'">`,
 		`<a href=x>`:                       `<a href=a(1)&#39;%20&amp;b>`,
 		`<style>a{b:url(x)}</style>`:       `<style>a{b:url(a\(1\)\'%20&b)}</style>`,
 		`<p style="b:url(&quot;x&quot;)">`: `<p style="b:url(&quot;a\(1\)\&#39;%20&amp;b&quot;)">`,

@@ -17,8 +17,8 @@ function go(link, how) {
     const file = entry?.name ? fileURL(entry, url) : '';
     // A script that sends the page to its https twin, or to a page that is not here, must not do so on its own.
     if (file && (byVisitor || !isThisFile(file) || new URL(file).search !== now.search)) location[how](leavingFor = new URL(file).href);
-    // A router that lacks a page's data may fall back on another URL for that page.
-    else if (byVisitor && !(ownOrigin(url) && await finishJourney())) location[how](leavingFor = url.href);
+    // A router that lacks a page's data may go to the URL of that data instead.
+    else if (byVisitor && !(journey && stemOf(url) === stemOf(journey.url) && await finishJourney(url))) location[how](leavingFor = url.href);
   });
 }
 

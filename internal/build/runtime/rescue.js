@@ -3,7 +3,7 @@
 
 const RECENT_MS = 2000;
 
-/** @type {{url: URL, time: number, otherPath: boolean} | undefined} where a click, a router or the history last set out for */
+/** @type {{url: URL, time: number, otherPath: boolean, back?: boolean} | undefined} where a click, a router or the history last set out for */
 let journey;
 /** The path that the address bar has last shown. */
 let shownPath = here().pathname;
@@ -18,17 +18,31 @@ function setOutFor(url) {
   if (isWeb(url) && url.href.split('#')[0] !== here().href.split('#')[0]) journey = { url, time: Date.now(), otherPath: url.pathname !== shownPath };
 }
 
+/** @param {URL} url */
+const stemOf = url => url.pathname.replace(/\.\w+$/, '').replace(/\/(index)?$/, '');
+
+/**
+ * Routers name the data of a page after it, as in /guide/__data.json or /_data/index.json.
+ * @param {URL} url
+ * @param {URL} page
+ */
+const isDataOf = (url, page) => (stemOf(page) ? url.pathname.includes(stemOf(page)) : /^\/($|_\w+\.)|\/index[./]/.test(url.pathname));
+
 /**
  * Opens the file of the page that a router was on its way to.
+ * @param {URL} lacking what the router cannot have
  * @returns {Promise<boolean>} whether the browser leaves
  */
-async function finishJourney() {
+async function finishJourney(lacking) {
   if (!journey || Date.now() - journey.time >= RECENT_MS) return false;
-  const { url, otherPath } = journey;
+  const { url, otherPath, back } = journey;
   const entry = await withFiles(wanted => findEntry(url, wanted));
   const file = entry?.name && fileURL(entry, url);
-  // Only a visitor's way back loads this file again. A router's own would repeat for ever.
-  if (!file || isThisFile(file) && !(touched && otherPath)) return false;
+  // A way back may only close a dialog, and lose its state for a mere counter's sake.
+  if (!file || (back || isThisFile(file)) && !isDataOf(lacking, url)) return false;
+  // A router that goes to this file by itself would do so for ever.
+  const [loaded] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+  if (isThisFile(file) && !(otherPath && (touched || back && loaded?.type !== 'reload'))) return false;
   if (new URL(file).href === location.href) location.reload();
   else location[here().href === url.href ? 'replace' : 'assign'](leavingFor = new URL(file).href);
   return true;
@@ -41,7 +55,7 @@ async function finishJourney() {
  */
 async function missed(url) {
   console.warn(`mirror: ${url} is not in this copy`);
-  if (ownOrigin(url) && await finishJourney()) return new Promise(() => {});
+  if (ownOrigin(url) && await finishJourney(url)) return new Promise(() => {});
   // Another host's file is most often a tracker's, and no reason for what the page's own scripts remove.
   for (const delay of [0, 100, 500, RECENT_MS]) setTimeout(restoreIfEmptied, delay, ownOrigin(url) ? 1 / 2 : 1 / 10);
 }
@@ -94,7 +108,7 @@ function watchOverPage() {
   addEventListener('popstate', () => {
     const url = here();
     if (url.pathname === shownPath) return;
-    [touched, shownPath, journey] = [true, url.pathname, { url, time: Date.now(), otherPath: true }];
+    [shownPath, journey] = [url.pathname, { url, time: Date.now(), otherPath: true, back: true }];
   }, true);
   addEventListener('keydown', () => { touched = true; }, true);
   addEventListener('click', event => {
