@@ -40,7 +40,8 @@ func hasSidecar(roles catalog.Role, mediaType string, size int64) bool {
 	case !roles.Has(catalog.AsGuess):
 		return false
 	}
-	return format == "svg+xml" || format == "wasm" || format == "json" || format == "xml" || kind == "text" && format != "css" || filetype.IsScript(mediaType)
+	return format == "svg+xml" || format == "wasm" || format == "json" || format == "xml" || strings.HasSuffix(format, "yaml") ||
+		kind == "text" && format != "css" || filetype.IsScript(mediaType)
 }
 
 func sidecarName(u weburl.URL) string {

@@ -73,7 +73,7 @@ var reasons = map[Reason]struct{ text, remedy string }{
 	LoginNeeded:  {"redirects to a login page", "log in again, and add --retry-failed"},
 	LostOriginal: {"its original is damaged", "--retry-failed fetches it again"},
 
-	OutOfScope:     {"outside the start URL's folder", "--scope host takes these in"},
+	OutOfScope:     {"not below the start URL", "a shorter one, or --scope host, takes these in"},
 	TooDeep:        {"beyond --depth", ""},
 	Excluded:       {"matches --exclude", ""},
 	NotIncluded:    {"matches no --include", ""},

@@ -26,6 +26,7 @@ var types = []struct{ mediaTypes, extensions string }{
 	{"application/rss+xml", "rss xml"},
 	{"application/atom+xml", "atom xml"},
 	{"application/wasm", "wasm"},
+	{"application/yaml application/x-yaml text/yaml text/x-yaml", "yaml yml"},
 	{"text/csv", "csv"},
 	{"text/markdown", "md markdown"},
 	{"text/calendar", "ics"},

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
@@ -17,6 +18,8 @@ func (r *reader) call(callee js.IExpr, args []js.Arg) js.IVisitor {
 		case use == WorkerImport || i == at:
 			r.used(arg.Value, use)
 		case lastName(callee) == "require" && isString(arg.Value): // a bundler has dealt with it
+		case isScriptName(arg.Value) && !onlyReads(lastName(callee)):
+			r.add(constant(arg.Value), Literal)
 		default:
 			r.walk(arg.Value)
 		}
@@ -25,6 +28,10 @@ func (r *reader) call(callee js.IExpr, args []js.Arg) js.IVisitor {
 	case name == "insertAdjacentHTML", name == "write", name == "writeln", name == "createContextualFragment":
 		r.analysis.NeedsRuntime = true
 	case len(args) == 0:
+	case name == "e" && len(args) == 1: // webpack loads a chunk
+		if id, ok := args[0].Value.(*js.LiteralExpr); ok {
+			r.bundle.noteID(literalKey(id))
+		}
 	case name == "postMessage" && len(args) > 1:
 		r.message(callee, args[1].Value)
 	case name == "setTimeout", name == "setInterval", name == "eval":
@@ -76,6 +83,25 @@ func namesData(link string) bool {
 	default:
 		return filetype.IsServerSide(extension)
 	}
+}
+
+// isScriptName finds a lone name such as "index.js". It is a URL only where a function may load it.
+func isScriptName(expression js.IExpr) bool {
+	literal, ok := expression.(*js.LiteralExpr)
+	if !ok || literal.TokenType != js.StringToken || !bytes.Contains(literal.Data, []byte(".js")) {
+		return false
+	}
+	name := constant(literal)
+	return filetype.IsScript(filetype.ByPath(pathOf(name))) && isPlausible(name) && !strings.ContainsAny(name, "/ @~")
+}
+
+// onlyReads knows the functions that compare or print their strings.
+func onlyReads(name string) bool {
+	switch name {
+	case "indexOf", "lastIndexOf", "includes", "endsWith", "startsWith", "replace", "split", "match", "test", "concat", "log", "warn", "error", "Error", "define":
+		return true
+	}
+	return false
 }
 
 func isString(expression js.IExpr) bool {

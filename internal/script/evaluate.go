@@ -34,6 +34,8 @@ func evaluate(expression js.IExpr, bound *binding) (string, bool) {
 				return evaluate(table.List[i].Value, nil)
 			}
 		}
+	case *js.CondExpr:
+		return evaluateChoice(n, bound)
 	case *js.TemplateExpr:
 		return evaluateTemplate(n, bound)
 	case *js.BinaryExpr:
@@ -46,6 +48,26 @@ func evaluate(expression js.IExpr, bound *binding) (string, bool) {
 func constant(expression js.IExpr) string {
 	text, _ := evaluate(expression, nil)
 	return text
+}
+
+// evaluateChoice reads id === 7 ? a : b.
+func evaluateChoice(n *js.CondExpr, bound *binding) (string, bool) {
+	test, ok := n.Cond.(*js.BinaryExpr)
+	if !ok || bound == nil || test.Op != js.EqEqEqToken && test.Op != js.EqEqToken {
+		return "", false
+	}
+	variable, value := test.X, test.Y
+	if lastName(value) == bound.name {
+		variable, value = value, variable
+	}
+	literal, ok := value.(*js.LiteralExpr)
+	switch {
+	case !ok || lastName(variable) != bound.name:
+		return "", false
+	case literalKey(literal) == bound.value:
+		return evaluate(n.X, bound)
+	}
+	return evaluate(n.Y, bound)
 }
 
 func evaluateTemplate(n *js.TemplateExpr, bound *binding) (text string, ok bool) {
@@ -110,9 +132,13 @@ func keyOf(p js.Property) string {
 	if p.Name == nil {
 		return ""
 	}
-	key := string(p.Name.Literal.Data)
-	if p.Name.Literal.TokenType == js.StringToken {
-		key, _ = unquote(p.Name.Literal.Data)
+	return literalKey(&p.Name.Literal)
+}
+
+func literalKey(literal *js.LiteralExpr) string {
+	key := string(literal.Data)
+	if literal.TokenType == js.StringToken {
+		key, _ = unquote(literal.Data)
 	} else if strings.Contains(key, "e") && key[0] <= '9' { // minifiers write 3000 as 3e3
 		number, _ := strconv.ParseFloat(key, 64)
 		key = strconv.FormatFloat(number, 'f', -1, 64)

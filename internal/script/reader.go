@@ -21,6 +21,7 @@ type reader struct {
 	shadowed  bool         // an import is named location
 	shorthand bool         // the next variable is also a key
 	bundle    bundle
+	doxygen   doxygen
 }
 
 type location struct{ free, shorthand bool }
@@ -64,6 +65,10 @@ func (r *reader) Enter(node js.INode) js.IVisitor {
 		if n.Key != nil && string(n.Key.Literal.Data) == "location" {
 			r.patterns = append(r.patterns, r.offset(n.Key.Literal.Data))
 		}
+	case *js.BindingElement:
+		r.doxygenTable(n)
+	case *js.ArrayExpr:
+		r.doxygenBranch(n)
 	case *js.BinaryExpr:
 		return r.binary(n)
 	case *js.CallExpr:

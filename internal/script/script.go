@@ -74,6 +74,7 @@ func analyze(source []byte, handler bool, depth int) *Analysis {
 	r := &reader{text: text, depth: depth, inHandler: handler, analysis: &Analysis{}, seen: map[Ref]bool{}}
 	js.Walk(r, tree)
 	r.placeBundled()
+	r.placeSearchIndex()
 	r.locateEdits()
 	a := r.analysis
 	a.NeedsRuntime = a.NeedsRuntime || a.Module || len(a.Refs) > 0 || len(a.edits) > 0

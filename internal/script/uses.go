@@ -130,6 +130,9 @@ func (r *reader) binary(n *js.BinaryExpr) js.IVisitor {
 		r.used(n.Y, Source)
 	case isMember && name == "href" && looksLikeFile(constant(n.Y)):
 		r.used(n.Y, Source)
+	case isMember && (name == "u" || name == "miniCssF"):
+		r.bundle.noteLoader(n.Y)
+		r.walk(n.Y)
 	case isMember && name == "p":
 		r.bundle.notePublicPath(n.Y)
 		r.walk(n.Y)

@@ -148,7 +148,7 @@ func TestMissingPagesSayWhy(t *testing.T) {
 	testsite.Equal(t, "start", ask(t, origin+"/").header.Get("Location"), "/docs/")
 	for path, wanted := range map[string][]string{
 		"/docs/dead":          {"broken on the site too", "404 Not Found"},
-		"/shop/":              {"outside the start URL", "--scope host"},
+		"/shop/":              {"not below the start URL", "--scope host"},
 		"/docs/install.html":  {"never asked for", `href="` + origin + `/docs/installation.html"`, "Set &lt;b&gt;up"},
 		"/docs/?s=high+water": {`value="high water"`},
 	} {

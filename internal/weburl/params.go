@@ -11,6 +11,7 @@ var (
 	noiseParams = []string{
 		"utm_*", "fbclid", "gclid", "gbraid", "wbraid", "dclid", "msclkid", "yclid", "igshid", "mc_cid", "mc_eid", "_ga", "_gl",
 		"_hsenc", "_hsmi", "mkt_tok", "phpsessid", "jsessionid", "aspsessionid*", "cfid", "cftoken", "oscsid", "zenid",
+		"returnto", "returntoquery", // a wiki's login link has them on each page
 	}
 	// These name a session on some sites, and a story or a talk on others.
 	sessionOrID = []string{"sid", "sessid", "sessionid", "session_id", "session"}

@@ -81,6 +81,7 @@ var scriptCases = []struct{ name, markup, want string }{
 		onload = () => setTimeout(() => { history.pushState(0, "", "/app/arrived"); history.back() })</script>`, "1 stays"},
 	{"back-once", `<script>say(sessionStorage.once = +(sessionStorage.once ?? 0) + 1); onpopstate = () => fetch(location.pathname + "/data").catch(() => say("stays"));
 		onload = () => setTimeout(() => { history.pushState(0, "", "/app/arrived"); history.back() })</script>`, "2 stays"},
+	{"own-form", `<form id=f><input name=q></form><script>onload = () => { f.submit(); if (location.search) setTimeout(say, 300, "stays") }</script>`, "stays"},
 	{"parsed-markup", `<p id=p></p><script>const markup = '<img src="/i/c.svg?v=2" onload="say(7)">';
 		p.setHTMLUnsafe(markup); p.append(Document.parseHTMLUnsafe(markup).images[0])</script>`, "7 7"},
 	{"cookies", `<script>if (document.cookie) say(document.cookie);

@@ -1,6 +1,10 @@
 package rewrite
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/mirror/mirror/internal/filetype"
+)
 
 // holds says what an attribute's value is.
 type holds uint8
@@ -251,6 +255,10 @@ func linkKind(rel, href []byte) (RefKind, bool) {
 		case "prefetch": // a file for the next page, or that page itself
 			if hasAssetExtension(href) {
 				return Asset, true
+			}
+		case "search": // a static page, whose script does the searching
+			if filetype.IsPage(filetype.ByPath(string(href))) {
+				kind = PossibleLink
 			}
 		case "canonical", "pingback", "webmention":
 			kind = Live

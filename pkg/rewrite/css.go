@@ -60,13 +60,13 @@ func (r *cssReader) punctuation(c byte) {
 			r.imageSet = 0
 		}
 		r.depth = max(r.depth-1, 0)
-	case ';', '{', '}':
+	case '{':
+		r.blocks++
+	case '}':
+		r.blocks = max(r.blocks-1, 0)
+	}
+	if c == ';' || c == '{' || c == '}' {
 		r.property, r.depth, r.imageSet, r.imports = nil, 0, 0, false
-		if c == '{' {
-			r.blocks++
-		} else if c == '}' {
-			r.blocks = max(r.blocks-1, 0)
-		}
 	}
 }
 

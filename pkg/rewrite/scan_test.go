@@ -62,6 +62,7 @@ var pageCases = []struct{ markup, want string }{
 	{`<p data-href=/ban data-method=post><p hx-get=/cancel hx-confirm=Sure? @click="location.href='/a'" x-init="f('/b.json', {method: m})">`, ""},
 	{`<p x-data="{a: '/a.png'}" @click="b('../b.json', 'src/c.js')" props='["assets/d.js"]' title="'/e.png'"><turbo-frame src=f><p data-markdown=g.md>`,
 		"embedded /a.png|embedded ../b.json|embedded assets/d.js|destination f|embedded g.md"},
+	{`<link rel=search href=find.html><link rel=search href=open.xml>`, "destination find.html|mention open.xml"},
 	{`<p data-filename=a.png data-a="Open the file b.png" data-b=1.5 data-c=node.js ng-src={{c}}.png :src=d.png>`, ""},
 	{`<option value=/a><option value=b.html><option value=1/2><option value=/><option value=/c?sort=d><input value=/e><tr data-href=/f/ hx-get=/g?h>`,
 		"destination /a|destination b.html|destination /f/|destination /g?h"},

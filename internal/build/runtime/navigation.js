@@ -31,7 +31,8 @@ function catchStray(event) {
   const { url, sameDocument } = event.destination;
   const how = event.navigationType;
   if (event.userInitiated && event.sourceElement || sameDocument || url === leavingFor || event.downloadRequest !== null || how !== 'push' && how !== 'replace') return;
-  if (event.formData) {
+  // A form that sends itself to this very address would do so on each load.
+  if (event.formData || url === location.href) {
     if (!navigator.userActivation?.isActive) event.preventDefault();
     return;
   }
