@@ -84,16 +84,25 @@ func (c *Catalog) View(number int) (*View, error) {
 	return &View{Catalog: c, Run: runs[at]}, nil
 }
 
-// Before returns the latest of the copy's runs that are older than this one, or nil.
+// AcceptedBefore returns the latest of the runs whose number is below the given one. The runs must be in order.
 // It passes over rejected runs, which show an outage and not the site.
-func (v *View) Before() (*View, error) {
-	runs, err := v.Runs()
+func AcceptedBefore(runs []Run, number int) (Run, bool) {
 	for _, run := range slices.Backward(runs) {
-		if run.ID < v.Run.ID && run.Status != Rejected {
-			return &View{Catalog: v.Catalog, Run: run}, err
+		if run.ID < number && run.Status != Rejected {
+			return run, true
 		}
 	}
-	return nil, err
+	return Run{}, false
+}
+
+// Before returns the latest accepted run that is older than this one, or nil.
+func (v *View) Before() (*View, error) {
+	runs, err := v.Runs()
+	run, found := AcceptedBefore(runs, v.Run.ID)
+	if !found {
+		return nil, err
+	}
+	return &View{Catalog: v.Catalog, Run: run}, err
 }
 
 // LastAcceptedRun returns the run that a crawl resumes or updates. That is the last

@@ -46,15 +46,11 @@ func (a *attempt) noteLostRuns(runs []catalog.Run) {
 
 // compare counts what has changed since the last accepted run before first, and stores the page that shows it.
 func (a *attempt) compare(ctx context.Context, r *digest.Result, first int) error {
-	before := 0
-	for _, run := range runsOf(a.copy.Dir()) {
-		if run.ID < min(first, r.Run) && run.Status != catalog.Rejected {
-			before = run.ID
-		}
-	}
-	if before == 0 {
+	earlier, found := catalog.AcceptedBefore(runsOf(a.copy.Dir()), min(first, r.Run))
+	if !found {
 		return nil
 	}
+	before := earlier.ID
 	areSame, err := areSameRuns(a.copy.Dir(), before, r.Run)
 	if err != nil || areSame {
 		return err

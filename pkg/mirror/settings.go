@@ -3,6 +3,7 @@ package mirror
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -114,16 +115,15 @@ func (s *settings) credentialsMissingIn(now *settings) []string {
 // lastSettings returns nil for a copy without a run.
 func lastSettings(c *catalog.Catalog) (*settings, error) {
 	runs, err := c.Runs()
-	for i := len(runs) - 1; i >= 0 && err == nil; i-- {
-		if runs[i].Status != catalog.Rejected {
-			s := &settings{}
-			if err := json.Unmarshal(runs[i].Settings, s); err != nil {
-				return nil, fmt.Errorf("%s is damaged: the settings of run %d: %w", c.Dir, runs[i].ID, err)
-			}
-			return s, nil
-		}
+	run, found := catalog.AcceptedBefore(runs, math.MaxInt)
+	if !found || err != nil {
+		return nil, err
 	}
-	return nil, err
+	s := &settings{}
+	if err := json.Unmarshal(run.Settings, s); err != nil {
+		return nil, fmt.Errorf("%s is damaged: the settings of run %d: %w", c.Dir, run.ID, err)
+	}
+	return s, nil
 }
 
 // RememberedOptions returns the Options of the last run of the copy in dir, for [Get]

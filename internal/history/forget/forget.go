@@ -173,11 +173,8 @@ func neededRuns(runs []catalog.Run, options Options) map[int]string {
 	if last.Status != catalog.Unfinished {
 		return needed
 	}
-	for _, run := range slices.Backward(earlier) {
-		if run.Status != catalog.Rejected {
-			needed[run.ID] = "the unfinished run has started from it"
-			break
-		}
+	if base, ok := catalog.AcceptedBefore(earlier, last.ID); ok {
+		needed[base.ID] = "the unfinished run has started from it"
 	}
 	if baseline, ok := history.Baseline(earlier); ok {
 		needed[baseline.ID] = "the unfinished run will be compared with it"

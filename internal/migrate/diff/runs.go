@@ -21,10 +21,11 @@ func LastRuns(dir string) (before, last int, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	for i := len(runs) - 2; i >= 0; i-- {
-		if runs[i].Status != catalog.Rejected {
-			return runs[i].ID, runs[len(runs)-1].ID, nil
-		}
+	if len(runs) > 0 {
+		last = runs[len(runs)-1].ID
+	}
+	if earlier, found := catalog.AcceptedBefore(runs, last); found {
+		return earlier.ID, last, nil
 	}
 	return 0, 0, fmt.Errorf("%s has only one run, so there is nothing to compare. "+
 		"Run mirror update on it, or give a second site", dir)
