@@ -1,11 +1,10 @@
 package forget
 
 import (
-	"encoding/binary"
 	"fmt"
-	"os"
 
 	"github.com/mirror/mirror/internal/catalog"
+	"github.com/mirror/mirror/internal/tree/build"
 )
 
 // checkCatalogIsLatest fails if the copy holds originals that may belong to a newer catalog than the one at hand.
@@ -21,20 +20,8 @@ func checkCatalogIsLatest(w *catalog.Writer) error {
 	if err := unknown.findObjects(w.Catalog); err != nil || len(unknown.objects) == 0 {
 		return err
 	}
-	buildID, err := w.BuildID()
-	if err != nil || stampsComeFrom(w.Catalog, buildID) {
+	if hasBuilt, err := build.HasOwnStamps(w.Catalog); err != nil || hasBuilt {
 		return err
 	}
 	return fmt.Errorf(problem+" If there is none, run mirror build, and then mirror forget again.", w.Dir)
-}
-
-// stampsComeFrom reports whether the copy has stamps, and whether the build with this number has written them.
-func stampsComeFrom(c *catalog.Catalog, buildID int64) bool {
-	file, err := os.Open(c.Path("tree.stamps"))
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var header struct{ Program, Build int64 }
-	return binary.Read(file, binary.LittleEndian, &header) == nil && header.Build == buildID
 }

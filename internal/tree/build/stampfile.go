@@ -68,18 +68,31 @@ var thisProgram = sync.OnceValue(func() uint64 {
 	return uint64(stamp(info.Size()).with(uint64(info.ModTime().UnixNano())))
 })
 
-// decodeStamps returns no stamps unless the data ends in its own checksum, and comes from the catalog's last build.
-func decodeStamps(data []byte, buildID int64) *stamps {
-	s := &stamps{}
+// HasOwnStamps reports whether the copy has stamps, and whether this catalog's last build has written them.
+func HasOwnStamps(c *catalog.Catalog) (bool, error) {
+	data, _ := os.ReadFile(c.Path(stampsName))
+	buildID, err := c.BuildID()
+	return areStampsOf(data, buildID), err
+}
+
+// areStampsOf reports whether the data ends in its own checksum, and comes from the build with this number.
+func areStampsOf(data []byte, buildID int64) bool {
 	end := len(data) - crc32.Size
 	hasShape := end >= headerSize && (end-headerSize)%recordSize == 0
 	if !hasShape || crc32.Checksum(data[:end], castagnoli) != binary.LittleEndian.Uint32(data[end:]) {
+		return false
+	}
+	return int64(binary.LittleEndian.Uint64(data[8:])) == buildID
+}
+
+// decodeStamps returns no stamps unless they come from the catalog's last build.
+// The ids in another catalog mean other captures.
+func decodeStamps(data []byte, buildID int64) *stamps {
+	s := &stamps{}
+	if !areStampsOf(data, buildID) {
 		return s
 	}
-	if int64(binary.LittleEndian.Uint64(data[8:])) != buildID {
-		return s // The ids in another catalog mean other captures.
-	}
-	for record := range slices.Chunk(data[headerSize:end], recordSize) {
+	for record := range slices.Chunk(data[headerSize:len(data)-crc32.Size], recordSize) {
 		file := s.files.At(catalog.URLID(s.files.Len()))
 		file.sized = stamp(binary.LittleEndian.Uint64(record))
 		file.checksum = binary.LittleEndian.Uint32(record[8:])
