@@ -1,17 +1,11 @@
 package links
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/mirror/mirror/internal/catalog"
 	"github.com/mirror/mirror/internal/web/weburl"
 )
-
-var canonicalHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<([^<>]*)>[^<]*;\s*rel\s*=\s*"?canonical\b`)
-})
 
 // Canonical returns the URL that a page names as its true one, or else its own.
 // written is the href of its <link rel=canonical>, or "".
@@ -27,17 +21,4 @@ func Canonical(site *weburl.Site, page *catalog.Entry, body []byte, written stri
 		return site.Identity(u, true)
 	}
 	return page.Address
-}
-
-// CanonicalInHeader returns the canonical link of a Link header as it is written, or "".
-func CanonicalInHeader(header catalog.Header) string {
-	for name, value := range header.Fields() {
-		if !strings.EqualFold(name, "Link") {
-			continue
-		}
-		if match := canonicalHeader().FindStringSubmatch(value); match != nil {
-			return match[1]
-		}
-	}
-	return ""
 }

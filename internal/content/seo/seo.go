@@ -2,14 +2,12 @@
 package seo
 
 import (
-	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mirror/mirror/internal/catalog"
+	"github.com/mirror/mirror/internal/content/links"
 	"github.com/mirror/mirror/internal/content/pagetext"
 	"github.com/mirror/mirror/internal/web/robots"
 	"github.com/mirror/mirror/internal/web/weburl"
@@ -50,10 +48,15 @@ func Read(address weburl.URL, header catalog.Header, page *pagetext.Page) Facts 
 	if page.Canonical != "" {
 		f.Canonical, _ = f.Base.Resolve(page.Canonical)
 	}
+	if link := links.CanonicalInHeader(header); link != "" && f.Canonical == "" {
+		f.Canonical, _ = address.Resolve(link)
+	}
 	for language, link := range page.Parts.Alternates {
 		f.Alternates[language], _ = f.Base.Resolve(link)
 	}
-	f.readLinkHeaders(address, header)
+	for language, link := range links.AlternatesInHeader(header) {
+		f.Alternates[language], _ = address.Resolve(link)
+	}
 	f.DataTypes, f.BadData = dataTypes(page.Parts)
 	for _, chrome := range []bool{false, true} {
 		for _, block := range page.Blocks {
@@ -63,31 +66,6 @@ func Read(address weburl.URL, header catalog.Header, page *pagetext.Page) Facts 
 		}
 	}
 	return f
-}
-
-var (
-	headerLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<([^<>]*)>([^<]*)`) })
-	linkParam  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`;\s*(?:rel\s*=\s*"?canonical\b|hreflang\s*=\s*"?([\w-]+))`)
-	})
-)
-
-func (f *Facts) readLinkHeaders(address weburl.URL, header catalog.Header) {
-	for name, value := range header.Fields() {
-		if !strings.EqualFold(name, "Link") {
-			continue
-		}
-		for _, link := range headerLink().FindAllStringSubmatch(value, -1) {
-			target, _ := address.Resolve(link[1])
-			for _, param := range linkParam().FindAllStringSubmatch(strings.ToLower(link[2]), -1) {
-				if language := param[1]; language != "" {
-					f.Alternates[language] = target
-				} else {
-					f.Canonical = cmp.Or(f.Canonical, target)
-				}
-			}
-		}
-	}
 }
 
 // Languages returns the page's hreflang values, sorted.
