@@ -128,8 +128,10 @@ func TestScriptsThatCannotLoadAnythingNeedNoBrowser(t *testing.T) {
 }
 
 func TestQueryVariantsAreOpenedOnlyIfTheyLoadByTheirQuery(t *testing.T) {
-	for request, want := range map[string]int{"/files/0": 3, "/files/QUERY": 11} {
+	// Which variant is tried depends on the order of the responses, so the shared file's URL must hold no item's ID.
+	for request, want := range map[string]int{"/files/shared": 3, "/files/QUERY": 11} {
 		routes, front := articles(func(int) string { return "" }), loader
+		routes["/files/shared"] = testsite.File("application/json", "{}")
 		for n := range 10 {
 			front += fmt.Sprintf(`<a href="/item?id=%d">a</a>`, n)
 			routes[fmt.Sprint("/item?id=", n)] = testsite.HTML(loader + "<h1>Item</h1><!--data " + request + "-->")

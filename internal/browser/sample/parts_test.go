@@ -97,6 +97,37 @@ func TestOnlyNewRequestsCount(t *testing.T) {
 	}
 }
 
+func TestFollowsQuery(t *testing.T) {
+	for _, c := range []struct {
+		query, request string
+		follows        bool
+	}{
+		{"id=7", "http://a/items/7.json", true},
+		{"lang=de&id=7", "http://a/items?number=7", true},
+		{"name=two+words", "http://a/items/two%20words.json", true},
+		{"file=./docs/a.pdf", "http://a/docs/a.pdf", true},
+		{"intro", "http://a/intro.md", true},
+		{"id=7", `http://a/graphql {"id": 7}`, true},
+		{"id=7", "http://a/items/all.json", false},
+		{"id=7", "http://a7:7000/items/all.json", false},
+		{"id=", "http://a/items/all.json", false},
+		{"folder=../", "http://a/items/all.json", false},
+	} {
+		testsite.Equal(t, c.query+" in "+c.request, followsQuery([]string{c.request}, c.query), c.follows)
+	}
+}
+
+// The page ?id=1 seems to follow its query when it loads /v1/config.json, as all its variants do.
+func TestAVariantThatPaysByChanceCostsTwoMorePages(t *testing.T) {
+	c := newChooser()
+	for id := range catalog.URLID(500) {
+		c.offer(id+1, []key{{variantKind, 1}}, 1000)
+	}
+	c.learn(c.next(true), true)
+	_, dry := choose(c, func(catalog.URLID) bool { return false })
+	testsite.Equal(t, "further pages", dry, 2)
+}
+
 const examplePage = `<!-- <old-box> --><body onload="go()" class='a  b'><my-map id=m data-zoom data-v-7ba5bd90 aria-label="x > y">
 	<video/>\ce{H2O} C:\new<style><p class=no></style><script type="application/json">{"<b class=no>": 1}</script>
 	<SCRIPT>if (a <b) run()</SCRIPT><a href="javascript:more()">`
