@@ -152,7 +152,7 @@ func (s *Scope) Hides(u weburl.URL, roles catalog.Role) bool {
 
 // unsafe reports whether a GET of u may act on the site, and no include pattern asks for it by name.
 func (s *Scope) unsafe(u weburl.URL, roles catalog.Role) bool {
-	if !roles.OnlyActionLink() && !mayAct(u, s.startsInAdmin) {
+	if !roles.OnlyActionLink() && !mayAct(u, s.opened.startsInAdmin()) {
 		return false
 	}
 	return !s.isIncludedByName(u)
@@ -162,7 +162,7 @@ func (s *Scope) unsafe(u weburl.URL, roles catalog.Role) bool {
 // The pattern "/docs/*" narrows the crawl, and is no consent to /docs/delete?id=1.
 func (s *Scope) isIncludedByName(u weburl.URL) bool {
 	harmless := u.Folder()
-	for len(harmless.Path()) > 1 && mayAct(harmless+"x", s.startsInAdmin) {
+	for len(harmless.Path()) > 1 && mayAct(harmless+"x", s.opened.startsInAdmin()) {
 		harmless = harmless[:len(harmless)-1].Folder()
 	}
 	for i := range s.include {

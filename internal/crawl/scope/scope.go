@@ -2,7 +2,6 @@
 package scope
 
 import (
-	"maps"
 	"net"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 )
 
 // Scope holds the user's rules, and the part of the site that the start URLs have opened.
+// It is safe for concurrent use.
 type Scope struct {
 	Rules
 	// LoggedIn says that requests carry something that may log them in.
@@ -23,10 +23,7 @@ type Scope struct {
 
 	site             *weburl.Site
 	include, exclude urlpattern.List
-	startsInAdmin    bool
-	// folders holds URLs that end in a slash, and pages holds URLs without a query.
-	folders, pages map[weburl.URL]bool
-	domains        []string
+	opened           *area
 }
 
 // New returns a scope that holds no page until it is widened.
@@ -42,28 +39,24 @@ func New(rules Rules, site *weburl.Site, loggedIn bool) (*Scope, error) {
 	if err != nil {
 		return nil, rules.Names.Errorf("%s %w", option.Exclude, err)
 	}
-	return &Scope{
-		Rules: rules, LoggedIn: loggedIn, site: site, include: include, exclude: exclude,
-		folders: map[weburl.URL]bool{}, pages: map[weburl.URL]bool{},
-	}, nil
+	return &Scope{Rules: rules, LoggedIn: loggedIn, site: site, include: include, exclude: exclude, opened: newArea()}, nil
 }
 
 // Widen takes in the pages below a start URL, and reports whether that added any.
 func (s *Scope) Widen(start weburl.URL) bool {
-	s.startsInAdmin = s.startsInAdmin || adminArea.MatchString(start.Path())
-	domain := domainOf(start)
-	if s.Reach == Domain && !slices.Contains(s.domains, domain) {
-		s.domains = append(s.domains, domain)
+	if s.Reach == Domain {
+		s.opened.addDomain(domainOf(start))
 	}
 	page := weburl.URL(start.Origin() + start.Path())
 	folder := s.folderOf(page)
 	known := s.Holds(page) && s.Holds(folder)
-	s.pages[page], s.folders[folder] = true, true
+	s.opened.addPage(page)
+	s.opened.addFolder(folder)
 	return !known
 }
 
 // Folders returns the folders that the start URLs have opened, in order.
-func (s *Scope) Folders() []weburl.URL { return slices.Sorted(maps.Keys(s.folders)) }
+func (s *Scope) Folders() []weburl.URL { return s.opened.sortedFolders() }
 
 // folderOf returns the folder that a start page opens. A page without an extension, such as /blog, opens /blog/.
 func (s *Scope) folderOf(page weburl.URL) weburl.URL {
@@ -89,22 +82,10 @@ func domainOf(u weburl.URL) string {
 func within(name, domain string) bool { return name == domain || strings.HasSuffix(name, "."+domain) }
 
 // Owns reports whether u is on a host whose pages may be copied.
-func (s *Scope) Owns(u weburl.URL) bool { return s.site.Owns(u) || s.inDomain(u) }
-
-func (s *Scope) inDomain(u weburl.URL) bool {
-	return slices.ContainsFunc(s.domains, func(domain string) bool { return within(u.Hostname(), domain) })
-}
+func (s *Scope) Owns(u weburl.URL) bool { return s.site.Owns(u) || s.opened.holdsHost(u) }
 
 // Holds reports whether u lies in the part of the site that the start URLs have opened.
-func (s *Scope) Holds(u weburl.URL) bool {
-	origin, path := len(u.Origin()), u.Path()
-	for i := range len(path) {
-		if path[i] == '/' && s.folders[u[:origin+i+1]] {
-			return true
-		}
-	}
-	return s.pages[u[:origin+len(path)]] || s.inDomain(u)
-}
+func (s *Scope) Holds(u weburl.URL) bool { return s.opened.holdsPath(u) || s.opened.holdsHost(u) }
 
 // AllowsAssetHost reports whether assets may come from the host of u.
 func (s *Scope) AllowsAssetHost(u weburl.URL) bool {

@@ -1,7 +1,9 @@
 package scope
 
 import (
+	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/mirror/mirror/internal/catalog"
@@ -144,4 +146,23 @@ func FuzzSplitWords(f *testing.F) {
 		}
 		routeActs(name)
 	})
+}
+
+// A start URL that redirects widens the scope while the workers judge what they have fetched.
+func TestTheScopeMayBeWidenedWhileItJudges(t *testing.T) {
+	s := newScope(t, "/", true, func(rules *Rules) { rules.Reach = Domain })
+	pageOf := func(n int) weburl.URL { return weburl.URL(fmt.Sprintf("http://site%d.test/admin/", n)) }
+	const starts = 200
+	var worker sync.WaitGroup
+	worker.Go(func() {
+		for n := range starts {
+			s.Judge(pageOf(n), &ledger.Discovery{Roles: catalog.AsLink})
+			testsite.Equal(t, "the verdict on a page of the first start", s.JudgePage(origin+"/a"), ledger.Wanted)
+		}
+	})
+	for n := range starts {
+		s.Widen(pageOf(n))
+		testsite.Equal(t, "the verdict on a new start", s.JudgePage(pageOf(n)), ledger.Wanted)
+	}
+	worker.Wait()
 }

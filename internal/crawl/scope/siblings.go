@@ -37,6 +37,6 @@ func (s *Scope) TakeSiblings(start weburl.URL, linked []weburl.URL) bool {
 	if siblings < leastSiblings || 5*siblings < 4*all || headsSection {
 		return false
 	}
-	s.folders[folder] = true
+	s.opened.addFolder(folder)
 	return true
 }
