@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/mirror/mirror/internal/testkit/testsite"
@@ -58,6 +59,23 @@ func TestSelectors(t *testing.T) {
 		testsite.Must(t, err)
 		testsite.Equal(t, selector, fmt.Sprintf("%q", cells[0].values), fmt.Sprintf("%q", want))
 	}
+}
+
+// The XPath library keeps the state of string-join in the compiled expression.
+func TestScrapersShareNoCompiledExpression(t *testing.T) {
+	fields, err := ParseFields([]string{"value=//ul[string-join(li, '') = 'ab']/@id"})
+	testsite.Must(t, err)
+	var workers sync.WaitGroup
+	for _, id := range []string{"one", "two", "three"} {
+		page := onePage(strings.Repeat("<ul id="+id+"><li>a<li>b</ul><ul id=other><li>c</ul>", 500))
+		workers.Go(func() {
+			for range 10 {
+				cells, err := newScraper(page, fields, false).scrape("http://site.test/")
+				testsite.Equal(t, "the matches", fmt.Sprint(cells, err), "[{["+id+"] 500}] <nil>")
+			}
+		})
+	}
+	workers.Wait()
 }
 
 func TestBadFieldsAreExplained(t *testing.T) {

@@ -10,11 +10,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/antchfx/htmlquery"
 	"github.com/gocolly/colly/v2"
 	"golang.org/x/net/html"
 
 	"github.com/mirror/mirror/internal/web/weburl"
 )
+
+// Colly would take each XPath expression from a cache that all scrapers share, but a compiled one keeps state.
+func init() { htmlquery.DisableSelectorCache = true }
 
 // scraper is a Colly collector that reads the fields of one page at a time.
 type scraper struct {
