@@ -127,6 +127,9 @@ func (d *Download) Finish(compress bool) (*Original, error) {
 	o := &Original{Size: d.partial.size}
 	d.partial.hash.Sum(o.SHA256[:0])
 	body := Body{SHA256: o.SHA256, Size: o.Size}
+	placing := &d.store.placing[o.SHA256[0]]
+	placing.Lock()
+	defer placing.Unlock()
 	if d.store.Intact(body) {
 		return o, nil
 	}

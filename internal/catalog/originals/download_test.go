@@ -3,12 +3,15 @@ package originals
 import (
 	"bytes"
 	"crypto/sha256"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/mirror/mirror/internal/testkit/testsite"
+	"github.com/mirror/mirror/internal/web/weburl"
 )
 
 const filmURL = "https://site.test/a.mp4"
@@ -101,4 +104,29 @@ func FuzzNote(f *testing.F) {
 		testsite.Equal(t, "the hash fits the file", bytes.Equal(good.hash.Sum(nil), want[:]), true)
 		testsite.Equal(t, "the checkpoint ends a line", note[good.noteSize-1], '\n')
 	})
+}
+
+// A reader of the first download's object must never find it missing because the second takes its place.
+func TestEqualDownloadsThatEndTogetherMakeOneObject(t *testing.T) {
+	store, content := NewStore(t.TempDir()), make([]byte, 4<<20)
+	object := store.ObjectPath(Body{SHA256: sha256.Sum256(content), Size: int64(len(content))})
+	downloads := make([]*Download, 8)
+	for i := range downloads {
+		downloads[i] = store.NewDownload(weburl.URL(fmt.Sprint(filmURL, "?v=", i)))
+		receive(t, downloads[i], content, len(content))
+	}
+	seen := make([]os.FileInfo, len(downloads))
+	var workers sync.WaitGroup
+	for i, d := range downloads {
+		workers.Go(func() {
+			_, err := d.Finish(false)
+			testsite.Equal(t, "the error of the download", err, nil)
+			seen[i], err = os.Stat(object)
+			testsite.Equal(t, "the error of its reader", err, nil)
+		})
+	}
+	workers.Wait()
+	for _, file := range seen {
+		testsite.Equal(t, "the object has stayed in place", os.SameFile(file, seen[0]), true)
+	}
 }

@@ -65,6 +65,10 @@ type Store struct {
 
 	mu    sync.Mutex
 	packs map[int]*os.File // the packs that have been opened, by number
+
+	// placing holds a lock for each first byte of an object's hash. Of two equal downloads that end together, the second
+	// would otherwise replace the first one's object while that is being read.
+	placing [256]sync.Mutex
 }
 
 // NewStore returns the store in a copy's .mirror folder. It opens no file yet.
