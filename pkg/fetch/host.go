@@ -94,7 +94,7 @@ func (h *host) acquire(ctx context.Context) (slot, error) {
 }
 
 // startWhenThereIsRoom waits until the requests to all hosts leave room for one more.
-// If the host has to pause by then, it gives the room back and starts nothing.
+// If the host has to pause by then, or its level has fallen, it gives the room back and starts nothing.
 func (h *host) startWhenThereIsRoom(ctx context.Context) (s slot, started bool, err error) {
 	h.mu.Unlock()
 	err = h.requests.acquire(ctx)
@@ -103,7 +103,7 @@ func (h *host) startWhenThereIsRoom(ctx context.Context) (s slot, started bool, 
 		return slot{}, false, err
 	}
 	now := time.Now()
-	if h.pause(now) > 0 || h.health.down != nil {
+	if h.pause(now) > 0 || h.health.down != nil || h.open > h.level.allowed {
 		h.requests.release()
 		return slot{}, false, nil
 	}

@@ -263,3 +263,26 @@ func TestAPatientClientGivesUpInTheEnd(t *testing.T) {
 		t.Errorf("it made %d requests", count)
 	}
 }
+
+// The requests have got their turn at the host before its level fell, and wait only for the room that all hosts share.
+func TestRequestsThatWaitForRoomKeepToALevelThatHasFallen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHost("site.test", Load{Timeout: time.Minute}, timing{}, make(semaphore, 1))
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		var workers sync.WaitGroup
+		for range 3 * startLevel {
+			workers.Go(func() {
+				s, err := h.acquire(ctx)
+				if err != nil {
+					t.Errorf("a request never got its turn: %v", err)
+					return
+				}
+				time.Sleep(time.Millisecond)
+				h.release(s, outcome{kind: overloaded})
+			})
+		}
+		workers.Wait()
+		testsite.Equal(t, "the level", h.level.allowed, 1)
+	})
+}
