@@ -63,6 +63,8 @@ type Queue struct {
 	client *river.Client[*sql.Tx]
 	// held maps the *rivertype.JobRow of each job that this process is working on to the context of its lease.
 	held sync.Map
+	// reservations maps a site's name to a channel that is full while the site is reserved.
+	reservations sync.Map
 }
 
 // River's queues keep the short jobs from waiting behind the sites.

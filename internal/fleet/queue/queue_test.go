@@ -28,19 +28,20 @@ type rig struct {
 // TestQueue runs each scenario on both databases. They share one server, and mostly wait, so all run at once.
 func TestQueue(t *testing.T) {
 	scenarios := map[string]func(*rig){
-		"workers share a round":              workersShareARound,
-		"a slow site holds up no other":      aSlowSiteHoldsUpNoOther,
-		"sites of one host take turns":       sitesOfOneHostTakeTurns,
-		"a stopped worker gives a site back": aStoppedWorkerGivesASiteBack,
-		"a lost job has no say":              aLostJobHasNoSay,
-		"a cut-off worker has no say":        aCutOffWorkerHasNoSay,
-		"a site that kills workers fails":    aSiteThatKillsWorkersFails,
-		"a heartbeat renews an attempt":      aHeartbeatRenewsAnAttempt,
-		"a missed schedule is made up once":  aMissedScheduleIsMadeUpOnce,
-		"a scheduled site is retried":        aScheduledSiteIsRetried,
-		"a schedule repeats":                 aScheduleRepeats,
-		"an undelivered digest is an error":  anUndeliveredDigestIsAnError,
-		"newer tables are refused":           newerTablesAreRefused,
+		"workers share a round":               workersShareARound,
+		"a slow site holds up no other":       aSlowSiteHoldsUpNoOther,
+		"sites of one host take turns":        sitesOfOneHostTakeTurns,
+		"a stopped worker gives a site back":  aStoppedWorkerGivesASiteBack,
+		"a lost job has no say":               aLostJobHasNoSay,
+		"a lost attempt ends before the next": aLostAttemptEndsBeforeTheNext,
+		"a cut-off worker has no say":         aCutOffWorkerHasNoSay,
+		"a site that kills workers fails":     aSiteThatKillsWorkersFails,
+		"a heartbeat renews an attempt":       aHeartbeatRenewsAnAttempt,
+		"a missed schedule is made up once":   aMissedScheduleIsMadeUpOnce,
+		"a scheduled site is retried":         aScheduledSiteIsRetried,
+		"a schedule repeats":                  aScheduleRepeats,
+		"an undelivered digest is an error":   anUndeliveredDigestIsAnError,
+		"newer tables are refused":            newerTablesAreRefused,
 	}
 	runAll := func(t *testing.T, database func(*testing.T) string) {
 		var running sync.WaitGroup
@@ -264,6 +265,29 @@ func aLostJobHasNoSay(r *rig) {
 	testsite.Equal(r, "the successor's jobs", r.number(q, untouched), 2)
 	close(finish)
 	testsite.Contains(r, await().Text, "0 failed, and 0 with gaps")
+}
+
+// A machine that has slept finds its own job abandoned, and takes it again while the first attempt is still writing.
+func aLostAttemptEndsBeforeTheNext(r *rig) {
+	r.addSites("a")
+	began, finish := make(chan int, 2), make(chan struct{})
+	r.start(Worker{Parallel: 2, Copy: func(ctx context.Context, job *Job) (digest.Result, error) {
+		began <- job.Attempt
+		<-finish
+		return succeed(ctx, job)
+	}})
+	q := r.open()
+	await := r.submit(q)
+	testsite.Equal(r, "the first attempt", <-began, 1)
+	r.exec(q, "UPDATE river_job SET state = 'available' WHERE kind = 'mirror_site'")
+	testsite.WaitUntil(r, "the job is taken again", func() bool {
+		return r.number(q, "SELECT attempt FROM river_job WHERE kind = 'mirror_site'") == 2
+	})
+	time.Sleep(500 * time.Millisecond) // An attempt that did not wait would begin now.
+	testsite.Equal(r, "the attempts beside the first", len(began), 0)
+	close(finish)
+	testsite.Contains(r, await().Text, "0 failed")
+	testsite.Equal(r, "the next attempt", <-began, 2)
 }
 
 // The queue falls silent just as a run ends or is interrupted. The worker must neither wait for it without end, nor

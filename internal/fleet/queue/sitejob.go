@@ -57,11 +57,16 @@ type siteWorker struct {
 }
 
 func (w *siteWorker) Work(ctx context.Context, job *river.Job[siteArgs]) error {
+	release, err := w.q.Reserve(ctx, job.Args.Site)
+	if err != nil {
+		return err
+	}
+	defer release()
 	if err := w.q.takeHosts(ctx, job); err != nil {
 		return err
 	}
 	attempt := &Job{Site: job.Args.Site, Attempt: job.Attempt, q: w.q, row: job.JobRow}
-	err := w.q.db.inTx(ctx, func(tx *transaction) error {
+	err = w.q.db.inTx(ctx, func(tx *transaction) error {
 		latest, err := tx.latestResult(attempt.Site)
 		attempt.LastRun = latest.Run
 		return err

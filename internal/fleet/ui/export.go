@@ -31,6 +31,7 @@ func copySubject(name string) string { return "copies/" + name }
 type exportScreen struct {
 	*pages
 	shelf *shelf.Shelf
+	jobs  *jobs.Runner
 	tasks *tasks.Board
 }
 
@@ -50,7 +51,8 @@ func (s *exportScreen) showExport(w http.ResponseWriter, _ *http.Request, e *ent
 	return s.show(w, http.StatusOK, "export", v)
 }
 
-// startOnCopy starts a task that writes into the copy's folder of exports.
+// startOnCopy starts a task that writes into the copy's folder of exports. An update that becomes due meanwhile
+// waits, or the export would mix the files of two runs.
 func (s *exportScreen) startOnCopy(w http.ResponseWriter, e *entry, title string, work tasks.Work) error {
 	if e.IsBusy() {
 		return refuse(jobs.ErrBusy)
@@ -59,6 +61,11 @@ func (s *exportScreen) startOnCopy(w http.ResponseWriter, e *entry, title string
 		return err
 	}
 	s.tasks.Start(copySubject(e.Name), title, func(ctx context.Context, progress func(int, int)) (tasks.Report, error) {
+		release, err := s.jobs.Reserve(ctx, e.Name)
+		if err != nil {
+			return tasks.Report{}, err
+		}
+		defer release()
 		removeHalfWritten(s.shelf.ExportsPath(e.Name))
 		return work(ctx, progress)
 	})

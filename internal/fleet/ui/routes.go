@@ -53,7 +53,7 @@ func (s services) handlers() map[string]handler {
 	browse := &browseScreen{pages: s.pages, viewers: s.viewers}
 	deletion := &deleteScreen{pages: s.pages, shelf: s.shelf, jobs: s.jobs, tasks: s.tasks, release: release}
 	history := &historyScreen{pages: s.pages, jobs: s.jobs}
-	export := &exportScreen{pages: s.pages, shelf: s.shelf, tasks: s.tasks}
+	export := &exportScreen{pages: s.pages, shelf: s.shelf, jobs: s.jobs, tasks: s.tasks}
 	migrations := &migrationsScreen{pages: s.pages, shelf: s.shelf, tasks: s.tasks}
 	redirects := &mapScreen{pages: s.pages, shelf: s.shelf, tasks: s.tasks, viewers: s.viewers}
 	onEntry, onCopy, onMigration := all.onEntry, all.onCopy, migrations.onMigration

@@ -210,6 +210,11 @@ func (r *Runner) revision(name string) string {
 	return copied.Revision
 }
 
+// Reserve waits for a copy's running job. No other job of that copy begins until release is called.
+func (r *Runner) Reserve(ctx context.Context, name string) (release func(), err error) {
+	return r.queue.Reserve(ctx, name)
+}
+
 // ErrBusy says that a copy has a job.
 var ErrBusy = errors.New("the copy is being updated. Stop that first, or wait until it has ended")
 
