@@ -63,7 +63,7 @@ type Queue struct {
 	client *river.Client[*sql.Tx]
 	// held maps the *rivertype.JobRow of each job that this process is working on to the context of its lease.
 	held sync.Map
-	// reservations maps a site's name to a channel that is full while the site is reserved.
+	// reservations maps a site's name to its reservation.
 	reservations sync.Map
 }
 

@@ -34,6 +34,7 @@ func TestQueue(t *testing.T) {
 		"a stopped worker gives a site back":  aStoppedWorkerGivesASiteBack,
 		"a lost job has no say":               aLostJobHasNoSay,
 		"a lost attempt ends before the next": aLostAttemptEndsBeforeTheNext,
+		"a reserved site holds up no other":   aReservedSiteHoldsUpNoOther,
 		"a cut-off worker has no say":         aCutOffWorkerHasNoSay,
 		"a site that kills workers fails":     aSiteThatKillsWorkersFails,
 		"a heartbeat renews an attempt":       aHeartbeatRenewsAnAttempt,
@@ -273,7 +274,10 @@ func aLostAttemptEndsBeforeTheNext(r *rig) {
 	began, finish := make(chan int, 2), make(chan struct{})
 	r.start(Worker{Parallel: 2, Copy: func(ctx context.Context, job *Job) (digest.Result, error) {
 		began <- job.Attempt
-		<-finish
+		select {
+		case <-finish:
+		case <-r.Context().Done():
+		}
 		return succeed(ctx, job)
 	}})
 	q := r.open()
@@ -281,13 +285,28 @@ func aLostAttemptEndsBeforeTheNext(r *rig) {
 	testsite.Equal(r, "the first attempt", <-began, 1)
 	r.exec(q, "UPDATE river_job SET state = 'available' WHERE kind = 'mirror_site'")
 	testsite.WaitUntil(r, "the job is taken again", func() bool {
-		return r.number(q, "SELECT attempt FROM river_job WHERE kind = 'mirror_site'") == 2
+		const snoozing = "SELECT count(*) FROM river_job WHERE kind = 'mirror_site' AND " + isSnoozing
+		return len(began) > 0 || r.number(q, snoozing) > 0
 	})
-	time.Sleep(500 * time.Millisecond) // An attempt that did not wait would begin now.
 	testsite.Equal(r, "the attempts beside the first", len(began), 0)
 	close(finish)
 	testsite.Contains(r, await().Text, "0 failed")
 	testsite.Equal(r, "the next attempt", <-began, 2)
+}
+
+func aReservedSiteHoldsUpNoOther(r *rig) {
+	r.addSites("reserved", "free")
+	q := r.open()
+	release, err := q.Reserve(r.Context(), "reserved")
+	testsite.Must(r, err)
+	conclude := func(context.Context, *digest.Digest, bool) error { return nil }
+	stop, err := q.Start(r.Context(), Worker{Parallel: 1, Copy: succeed, Conclude: conclude})
+	testsite.Must(r, err)
+	defer stop()
+	await := r.submit(q)
+	r.waitForStates(q, "[waiting done]")
+	release()
+	testsite.Contains(r, await().Text, "0 failed")
 }
 
 // The queue falls silent just as a run ends or is interrupted. The worker must neither wait for it without end, nor

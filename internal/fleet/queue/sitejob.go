@@ -57,16 +57,17 @@ type siteWorker struct {
 }
 
 func (w *siteWorker) Work(ctx context.Context, job *river.Job[siteArgs]) error {
-	release, err := w.q.Reserve(ctx, job.Args.Site)
-	if err != nil {
-		return err
+	// A machine that has slept may lose a job and get it again at once, while the lost attempt is still writing.
+	reservation := w.q.reservationOf(job.Args.Site)
+	if !reservation.tryTake() {
+		return river.JobSnooze(reservedPause)
 	}
-	defer release()
+	defer reservation.release()
 	if err := w.q.takeHosts(ctx, job); err != nil {
 		return err
 	}
 	attempt := &Job{Site: job.Args.Site, Attempt: job.Attempt, q: w.q, row: job.JobRow}
-	err = w.q.db.inTx(ctx, func(tx *transaction) error {
+	err := w.q.db.inTx(ctx, func(tx *transaction) error {
 		latest, err := tx.latestResult(attempt.Site)
 		attempt.LastRun = latest.Run
 		return err

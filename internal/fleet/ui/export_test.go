@@ -16,7 +16,7 @@ import (
 	"github.com/mirror/mirror/pkg/mirror"
 )
 
-// A schedule passes no page that could refuse its job. So the test gives its job to the runner directly.
+// The pages refuse to start a job during an export, but a schedule bypasses them. So does this test.
 func TestAJobWaitsForTheExportOfItsCopy(t *testing.T) {
 	site := testsite.Start(t, testsite.Routes{"*": testsite.Echo})
 	copies, err := shelf.Open(t.TempDir(), advice.OptionName)

@@ -210,7 +210,7 @@ func (r *Runner) revision(name string) string {
 	return copied.Revision
 }
 
-// Reserve waits for a copy's running job. No other job of that copy begins until release is called.
+// Reserve waits for a copy's running job. No job of that copy begins until release is called.
 func (r *Runner) Reserve(ctx context.Context, name string) (release func(), err error) {
 	return r.queue.Reserve(ctx, name)
 }
